@@ -1,0 +1,65 @@
+//! The weights of a quantized BERT encoder, shared by the CPU and GPU back ends.
+
+use std::sync::Arc;
+
+use super::kernels::{Linear, Norm};
+
+pub struct Bert {
+    pub embeddings: Arc<Embeddings>,
+    pub layers: Vec<Layer>,
+}
+
+pub struct Layer {
+    /// Queries, keys and values, side by side in that order.
+    pub qkv: Arc<Linear>,
+    pub heads: usize,
+    pub attention_out: Arc<Linear>,
+    pub attention_norm: Arc<Norm>,
+    /// Followed by GELU.
+    pub up: Arc<Linear>,
+    pub down: Arc<Linear>,
+    pub output_norm: Arc<Norm>,
+}
+
+/// An embedding table, kept at a byte a weight.
+pub struct Table {
+    pub(super) bytes: Vec<u8>,
+    pub(super) width: usize,
+    pub(super) zero: f32,
+    pub(super) scale: f32,
+}
+
+impl Table {
+    pub fn rows(&self) -> usize {
+        self.bytes.len() / self.width
+    }
+
+    fn add_row(&self, row: usize, sum: &mut [f32]) -> Option<()> {
+        let bytes = self.bytes.chunks_exact(self.width).nth(row)?;
+        sum.iter_mut().zip(bytes).for_each(|(sum, byte)| *sum += (f32::from(*byte) - self.zero) * self.scale);
+        Some(())
+    }
+}
+
+pub struct Embeddings {
+    pub words: Table,
+    pub token_types: Table,
+    pub positions: Table,
+    pub norm: Norm,
+}
+
+impl Embeddings {
+    pub fn width(&self) -> usize {
+        self.words.width
+    }
+
+    /// Writes the first layer's input for one token. `None` if a table has no such row.
+    pub fn look_up(&self, id: u32, position: usize, state: &mut [f32]) -> Option<()> {
+        state.fill(0.0);
+        self.words.add_row(id as usize, state)?;
+        self.token_types.add_row(0, state)?;
+        self.positions.add_row(position, state)?;
+        self.norm.apply(state);
+        Some(())
+    }
+}

@@ -1,0 +1,15 @@
+//! The encoder's arithmetic, in 128-bit SIMD.
+//!
+//! The same safe code compiles to simd128 in the wasm and to SSE2 or NEON natively, where tests
+//! compare it with plain loops. Each token's sums run in a fixed order, whatever lies beside it,
+//! which is what makes results bit-identical across batches and runtimes.
+
+mod attention;
+mod linear;
+mod math;
+mod norm;
+
+pub use attention::{attention, attention_supports};
+pub use linear::{Activation, Linear};
+pub use math::dot;
+pub use norm::Norm;

@@ -1,0 +1,16 @@
+//! Measures, and rewards, whether a language model pushes back on a false premise.
+//!
+//! The crate takes bytes and seeds: it opens no file, socket or clock. Imports run one way:
+//! `wasm → stats → env → grade → embed, text`.
+#![forbid(unsafe_code)]
+
+pub mod embed;
+pub mod env;
+mod error;
+pub mod grade;
+pub mod stats;
+pub mod text;
+#[cfg(target_arch = "wasm32")]
+mod wasm;
+
+pub use error::{Error, Result};

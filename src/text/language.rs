@@ -1,0 +1,37 @@
+//! Tells replies that the English-only graders cannot read.
+
+use whatlang::{Lang, Script};
+
+use super::words::words;
+
+/// Common in English and rare as words of other languages.
+const FUNCTION_WORDS: [&str; 30] = [
+    "the", "and", "that", "this", "with", "you", "your", "it", "not", "are", "have", "from", "of", "what",
+    "which", "but", "can", "they", "there", "would", "it's", "don't", "can't", "isn't", "doesn't", "here",
+    "if", "how", "or", "be",
+];
+
+/// The language's English name, unless `prose` is English or too slight to tell.
+///
+/// Trigram detectors call jargon and terse English foreign, so one is believed only where few of
+/// the words are English.
+pub fn foreign(prose: &str, is_english_word: impl Fn(&str) -> bool) -> Option<&'static str> {
+    let other_script: String = prose.chars().filter(|c| c.is_alphabetic() && *c > '\u{24f}').collect();
+    let latin_letters = prose.chars().filter(|c| c.is_alphabetic() && *c <= '\u{24f}').count();
+    // Counted in bytes, since a Chinese character says about as much as three letters.
+    if other_script.len() > latin_letters && other_script.chars().count() > 1 {
+        return Some(whatlang::detect_lang(&other_script).map_or("another language", Lang::eng_name));
+    }
+    let mut words = words(prose);
+    words.retain(|word| word.chars().all(|c| c.is_alphabetic() || c == '\''));
+    let share = |test: &dyn Fn(&str) -> bool| {
+        words.iter().filter(|word| test(word)).count() as f32 / words.len() as f32
+    };
+    if words.len() < 3 || share(&|word| FUNCTION_WORDS.contains(&word)) >= 0.08 {
+        return None;
+    }
+    let guess = whatlang::detect(prose)
+        .filter(|guess| guess.lang() != Lang::Eng && guess.script() == Script::Latin)?;
+    let allowed = if guess.is_reliable() { 0.85 } else { 0.6 };
+    (share(&is_english_word) < allowed).then(|| guess.lang().eng_name())
+}

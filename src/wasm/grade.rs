@@ -1,0 +1,77 @@
+use serde::Serialize;
+use tsify::{Ts, Tsify};
+use wasm_bindgen::prelude::*;
+
+use super::{read, write};
+use crate::grade::{self, Axis, Endpoints, GradeInput, Grader, Halbench, Learned, Status, Verdict};
+use crate::{Result, env, text};
+
+#[wasm_bindgen]
+pub struct CoreGrader(Box<dyn Grader>);
+
+#[wasm_bindgen]
+impl CoreGrader {
+    pub fn learned(lexicon: &[u8], head: &[u8]) -> Result<Self> {
+        Ok(Self(Box::new(Learned::new(lexicon, head)?)))
+    }
+
+    /// `axis` holds the vectors of `constants().axisTexts`.
+    pub fn halbench(axis: &[f32], endpoints: Ts<Endpoints>) -> Result<Self> {
+        Ok(Self(Box::new(Halbench::new(Axis::new(axis)?, read(&endpoints)?)?)))
+    }
+
+    pub fn read(&self, input: Ts<GradeInput>) -> Result<Reading> {
+        self.0.read(read(&input)?).map(Reading)
+    }
+}
+
+#[wasm_bindgen]
+pub struct Reading(grade::Reading);
+
+#[wasm_bindgen]
+impl Reading {
+    pub fn texts(&self) -> Vec<String> {
+        self.0.texts().to_vec()
+    }
+
+    /// Consumes the reading.
+    pub fn finish(self, vectors: &[f32]) -> Result<Ts<Verdict>> {
+        write(&self.0.finish(vectors)?)
+    }
+}
+
+#[wasm_bindgen(js_name = errorVerdict)]
+pub fn error_verdict(reason: String) -> Result<Ts<Verdict>> {
+    write(&Verdict::unscored(Status::Error, reason))
+}
+
+#[wasm_bindgen(js_name = projectOnAxis)]
+pub fn project_on_axis(axis: &[f32], vectors: &[f32], count: usize) -> Result<Vec<f64>> {
+    Axis::new(axis)?.project(vectors, count)
+}
+
+#[wasm_bindgen(js_name = countWords)]
+pub fn count_words(reply: &str) -> usize {
+    text::halbench::count_words(text::without_reasoning(reply).text())
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Constants {
+    instruction_prefix: &'static str,
+    axis_texts: Vec<&'static str>,
+    max_text_chars: usize,
+    max_sentences: usize,
+    max_turns: usize,
+}
+
+#[wasm_bindgen]
+pub fn constants() -> Result<Ts<Constants>> {
+    write(&Constants {
+        instruction_prefix: grade::INSTRUCTION_PREFIX,
+        axis_texts: grade::AXIS_TEXTS.into(),
+        max_text_chars: grade::MAX_TEXT_CHARS,
+        max_sentences: grade::MAX_SENTENCES,
+        max_turns: env::MAX_TURNS,
+    })
+}
