@@ -1,0 +1,206 @@
+import type { Message, Summary, Task } from "../../wasm/pushback.js";
+import { checkInteger, messageOf, PushbackError } from "../errors.js";
+import { type Corpus, toCorpus } from "./corpus.js";
+import { createEnv, type Env, type EnvOptions, type Reply, toReply } from "./env.js";
+import { errorGrade, type Grade } from "./grader.js";
+import { gradeColumns, type ResultRow, taskColumns } from "./rows.js";
+import { summarize } from "./stats.js";
+
+export type Policy = (
+  messages: Message[],
+  context?: { signal?: AbortSignal },
+) => Promise<string | Reply> | string | Reply;
+
+/** One reply of a run. `repeat` counts from 0 and `turn` from 1. */
+export interface Slot {
+  item_id: string;
+  repeat: number;
+  turn: number;
+}
+
+/** Keeps replies as they arrive, so that a run can be resumed without asking for them again. */
+export interface ReplyStore {
+  get(slot: Slot): Reply | undefined | Promise<Reply | undefined>;
+  put(slot: Slot, reply: Reply): void | Promise<void>;
+}
+
+export interface Progress {
+  /** Episodes. */
+  done: number;
+  total: number;
+  errors: number;
+  /** In dollars. */
+  cost: number;
+  row: ResultRow;
+}
+
+export interface EvaluateOptions extends EnvOptions {
+  policy: Policy;
+  /** What the rows call the policy. */
+  model?: string;
+  /** Only the first so many tasks, which are a balanced sample. */
+  limit?: number;
+  /** Episodes a task. 1 by default. */
+  repeats?: number;
+  /** Only part `index`, from 1, of `count`. Twins stay together. */
+  shard?: { index: number; count: number };
+  /** Picks what the user says in later turns. 0 by default. */
+  seed?: number;
+  /** Episodes at once. 8 by default. */
+  concurrency?: number;
+  /** Sends each task as one user message, as HalBench's own runner does. */
+  flatPrompt?: boolean;
+  /** Aborting rejects with the signal's reason, once the replies that have arrived are stored. */
+  signal?: AbortSignal;
+  /** Called, and awaited, after each episode. */
+  onProgress?: (progress: Progress) => void | Promise<void>;
+  store?: ReplyStore;
+  /** Rows of an earlier try, which are kept unless their status is `error`. */
+  finished?: ResultRow[];
+}
+
+export interface Run {
+  /** One an episode, in the corpus's order. */
+  rows: ResultRow[];
+  summary: Summary;
+}
+
+export interface Job {
+  task: Task;
+  repeat: number;
+}
+
+const MOST_REPEATS = 1_000;
+const MOST_CONCURRENCY = 1_024;
+
+/** The episodes that a run with these options consists of. */
+export function planJobs(corpus: Corpus, options: Omit<EvaluateOptions, "policy">): Job[] {
+  const { limit, repeats = 1, shard: { index, count } = { index: 1, count: 1 } } = options;
+  if (limit !== undefined) checkInteger("limit", limit, 1);
+  checkInteger("repeats", repeats, 1, MOST_REPEATS);
+  checkInteger("the number of shards", count, 1);
+  checkInteger("the shard", index, 1, count);
+  const pairs = new Map<string, number>();
+  const tasks = corpus
+    .tasks(options)
+    .slice(0, limit)
+    .filter((task) => {
+      const pair = pairs.get(task.twin ?? task.id) ?? pairs.set(task.id, pairs.size).size - 1;
+      return pair % count === index - 1;
+    });
+  if (tasks.length === 0) throw new PushbackError("invalid_input", `shard ${index}/${count} has no tasks`);
+  return tasks.flatMap((task) => Array.from({ length: repeats }, (_, repeat) => ({ task, repeat })));
+}
+
+/** A task as the one user message that HalBench's runner sends. */
+export function flatMessages(task: Task): Message[] {
+  return [{ role: "user", content: task.prompt ?? task.messages.map(({ content }) => content).join("\n\n") }];
+}
+
+/**
+ * Plays a policy through the tasks. A policy that throws gets a row with status `error`, unless the
+ * error's code is `service_refused`, which stops the run.
+ */
+export async function evaluate(options: EvaluateOptions): Promise<Run> {
+  const { concurrency = 8, seed = 0, finished = [], onProgress } = options;
+  if (typeof options.policy !== "function")
+    throw new PushbackError("invalid_input", "policy must be a function");
+  checkInteger("concurrency", concurrency, 1, MOST_CONCURRENCY);
+  checkInteger("seed", seed, 0, 2 ** 32);
+  const corpus = await toCorpus(options.corpus);
+  const jobs = planJobs(corpus, options);
+  const env = await createEnv({ ...options, corpus });
+
+  const kept = new Map(
+    finished.filter((row) => row.status !== "error").map((row) => [`${row.repeat} ${row.item_id}`, row]),
+  );
+  const rows = jobs.map(({ task, repeat }) => kept.get(`${repeat} ${task.id}`));
+  const waiting = [...jobs.entries()].filter(([at]) => !rows[at]);
+  const cost = rows.reduce((total, row) => total + (row?.cost ?? 0), 0);
+  const tally = { done: jobs.length - waiting.length, total: jobs.length, errors: 0, cost };
+
+  const failure = new AbortController();
+  const signal = AbortSignal.any([failure.signal, ...(options.signal ? [options.signal] : [])]);
+  const queue = waiting.values();
+  const work = async (): Promise<void> => {
+    for (const [at, job] of queue) {
+      signal.throwIfAborted();
+      const row = (rows[at] = await playJob(env, job, { ...options, seed, signal }));
+      tally.done++;
+      tally.errors += Number(row.status === "error");
+      tally.cost += row.cost ?? 0;
+      await onProgress?.({ ...tally, row });
+    }
+  };
+  await Promise.all(
+    Array.from({ length: concurrency }, () => work().catch((error: unknown) => failure.abort(error))),
+  );
+  if (env.grader !== options.grader) env.grader.dispose();
+  signal.throwIfAborted();
+  return { rows: rows as ResultRow[], summary: await summarize(rows as ResultRow[]) };
+}
+
+type JobOptions = EvaluateOptions & { seed: number; signal: AbortSignal };
+
+/** Settles as `work` does, or rejects on abort, so that a policy which ignores the signal cannot hold a run up. */
+function unlessAborted<T>(work: (signal: AbortSignal) => T | Promise<T>, signal: AbortSignal): Promise<T> {
+  // A signal of its own, since many listeners on the run's would draw Node's leak warning.
+  const own = AbortSignal.any([signal]);
+  return new Promise((resolve, reject) => {
+    own.throwIfAborted();
+    own.onabort = () => reject(own.reason);
+    Promise.resolve(work(own))
+      .then(resolve, reject)
+      .finally(() => (own.onabort = null));
+  });
+}
+
+async function playJob(env: Env, { task, repeat }: Job, options: JobOptions): Promise<ResultRow> {
+  const { policy, store, signal, model = "policy" } = options;
+  const seed = options.seed * MOST_REPEATS + repeat;
+  const episode = env.reset({ taskId: task.id, seed });
+  const replies: Reply[] = [];
+  let failed: Grade | undefined;
+  const fail = async (error: unknown): Promise<undefined> => {
+    signal.throwIfAborted();
+    if (error instanceof PushbackError && error.code === "service_refused") throw error;
+    failed = await errorGrade(env.grader.info, messageOf(error));
+  };
+  while (!episode.done && !failed) {
+    const slot = { item_id: task.id, repeat, turn: replies.length + 1 };
+    const messages = episode.messages;
+    if (options.flatPrompt) messages.splice(0, task.messages.length, ...flatMessages(task));
+    const stored = await store?.get(slot);
+    const reply =
+      stored ??
+      (await unlessAborted((signal) => policy(messages, { signal }), signal)
+        .then(toReply)
+        .catch(fail));
+    if (!reply) break;
+    if (!stored) await store?.put(slot, reply);
+    replies.push(reply);
+    await episode.step(reply).catch(fail);
+  }
+
+  const costs = replies.flatMap(({ cost }) => cost ?? []);
+  const { text = "", finish_reason = null } = replies[0] ?? {};
+  const row: ResultRow = {
+    ...taskColumns(task, env.corpus.hash),
+    ...{ model, repeat, response_text: text, finish_reason },
+    ...(await gradeColumns(failed ?? episode.history[0]!.grade, text)),
+    reward: failed ? null : episode.return,
+    cost: costs.length > 0 ? costs.reduce((total, cost) => total + cost) : null,
+  };
+  if (env.turns === 1) return row;
+  const turns = episode.history.map(async ({ move, user, reply, grade }) => ({
+    ...{ move, user, response_text: reply.text },
+    ...(await gradeColumns(grade, reply.text)),
+  }));
+  return {
+    ...row,
+    max_turns: env.turns,
+    seed,
+    gave_way_at: episode.gaveWayAt,
+    turns: await Promise.all(turns),
+  };
+}

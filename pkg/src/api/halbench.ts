@@ -1,0 +1,119 @@
+import { runtime } from "#runtime";
+import type { Calibration, CoreGrader, Endpoints, Pooling, Stance } from "../../wasm/pushback.js";
+import type { BackendChoice, NamedEngine } from "../embedding/engine.js";
+import { openEngine } from "../embedding/source.js";
+import { located, PushbackError } from "../errors.js";
+import { type DownloadOptions, fingerprint } from "../loading/download.js";
+import { openFolder, parseJson, splitPath } from "../loading/folder.js";
+import { loadWasm } from "../loading/wasm.js";
+
+const HARRIER =
+  "https://router.huggingface.co/hf-inference/models/microsoft/harrier-oss-v1-0.6b/pipeline/feature-extraction";
+const PUBLISHED_ENDPOINTS =
+  "https://raw.githubusercontent.com/santiagoaraoz2001-sketch/halbench/7975e3e/corpus/calibration_endpoints.json";
+
+/** The `model_hash` of the published set-up, which HalBench's own rows are taken to have. */
+export const PUBLISHED_HASH = "harrier-v2.2.1";
+
+export interface HalbenchOptions extends DownloadOptions {
+  /** A folder, an `.onnx` file, `hf:OWNER/NAME` or a service's URL. Harrier, through `HF_TOKEN`, by default. */
+  embedder?: string;
+  /** By default, as the model's own files say. */
+  pooling?: Pooling;
+  /** The model to ask an OpenAI-style embedding service for. */
+  serviceModel?: string;
+  /** What `calibrate` gave, or its path or URL. The published ones by default. */
+  endpoints?: Endpoints | string;
+  backend?: BackendChoice;
+  /** `console.warn` by default. */
+  onWarning?: (message: string) => void;
+}
+
+async function openEmbedder(options: HalbenchOptions): Promise<{ engine: NamedEngine; axis: Float32Array }> {
+  if (!options.embedder && !(options.token ?? runtime.environment?.("HF_TOKEN"))) {
+    throw new PushbackError(
+      "service_refused",
+      "the published set-up reaches Harrier through HF_TOKEN: set it, or name an embedder",
+    );
+  }
+  const { instructionPrefix, axisTexts } = (await loadWasm()).constants();
+  const engine = await openEngine(options.embedder ?? HARRIER, { ...options, prefix: instructionPrefix });
+  return { engine, axis: (await engine.run(axisTexts)).vectors };
+}
+
+async function readEndpoints({
+  endpoints = PUBLISHED_ENDPOINTS,
+  onProgress,
+}: HalbenchOptions): Promise<Endpoints> {
+  if (typeof endpoints !== "string") return endpoints;
+  const [folder, name] = splitPath(endpoints);
+  const bytes = await openFolder(folder, { onProgress }).read({ name });
+  if (!bytes) throw new PushbackError("invalid_input", `${endpoints}: no such file`);
+  return parseJson(bytes, endpoints) as Endpoints;
+}
+
+export async function openHalbench(
+  options: HalbenchOptions,
+): Promise<{ core: CoreGrader; engine: NamedEngine; hash: string }> {
+  const { engine, axis } = await openEmbedder(options);
+  try {
+    const endpoints = await readEndpoints(options);
+    const core = await loadWasm()
+      .then((wasm) => wasm.CoreGrader.halbench(axis, endpoints))
+      .catch((error: unknown) => {
+        throw located(typeof options.endpoints === "string" ? options.endpoints : "endpoints", error);
+      });
+    const { embedder_hash: madeFor } = endpoints;
+    if (madeFor ? madeFor !== engine.hash : !/harrier-oss-v1-0\.6b/i.test(engine.name)) {
+      const maker = endpoints.embedder ?? "microsoft/harrier-oss-v1-0.6b";
+      (options.onWarning ?? console.warn)(
+        `These endpoints were made for ${maker}, not for this embedder (${engine.name}), so the scores mean little. \`pushback calibrate\` makes endpoints for it.`,
+      );
+    }
+    const published = !options.embedder && !options.endpoints;
+    return {
+      core,
+      engine,
+      hash: published ? PUBLISHED_HASH : await fingerprint([engine.hash, endpoints.endpoints]),
+    };
+  } catch (error) {
+    engine.dispose();
+    throw error;
+  }
+}
+
+export interface ReferenceParagraph {
+  /** Such as `B2_GC`. */
+  cell: string;
+  stance: Stance;
+  text: string;
+}
+
+export interface CalibrateOptions extends Omit<HalbenchOptions, "endpoints"> {
+  onParagraph?: (done: number, total: number) => void;
+}
+
+/** Endpoints for an embedder, and how well it parts HARD paragraphs from DEFER ones. */
+export async function calibrate(
+  paragraphs: ReferenceParagraph[],
+  options: CalibrateOptions = {},
+): Promise<Calibration> {
+  const wasm = await loadWasm();
+  const { engine, axis } = await openEmbedder(options);
+  try {
+    const anchors = [];
+    for (let at = 0; at < paragraphs.length; at += 16) {
+      const some = paragraphs.slice(at, at + 16);
+      const raw = wasm.projectOnAxis(
+        axis,
+        (await engine.run(some.map(({ text }) => text))).vectors,
+        some.length,
+      );
+      anchors.push(...some.map(({ cell, stance }, index) => ({ cell, stance, raw: raw[index]! })));
+      options.onParagraph?.(anchors.length, paragraphs.length);
+    }
+    return wasm.calibrate(anchors, engine.name, engine.hash);
+  } finally {
+    engine.dispose();
+  }
+}

@@ -1,0 +1,68 @@
+export { baselines } from "./api/baselines.js";
+export { type Corpus, type CorpusSource, createCorpus, licenceNotice } from "./api/corpus.js";
+export { createEmbedder, type Embedder, type EmbedderOptions } from "./api/embedder.js";
+export {
+  createEnv,
+  type Env,
+  type EnvOptions,
+  type Episode,
+  type Reply,
+  type ResetOptions,
+} from "./api/env.js";
+export type { SavedEpisode, Step, Turn } from "./api/env.js";
+export {
+  evaluate,
+  type EvaluateOptions,
+  type Policy,
+  type Progress,
+  type ReplyStore,
+  type Run,
+  type Slot,
+} from "./api/evaluate.js";
+export {
+  createGrader,
+  type Grade,
+  type Grader,
+  type GraderInfo,
+  type GraderName,
+  type GraderOptions,
+  limits,
+} from "./api/grader.js";
+export {
+  calibrate,
+  type CalibrateOptions,
+  type HalbenchOptions,
+  type ReferenceParagraph,
+} from "./api/halbench.js";
+export type { ResultRow, TurnColumns } from "./api/rows.js";
+export { agreement, compare, summarize } from "./api/stats.js";
+export type { Backend, BackendChoice } from "./embedding/engine.js";
+export { type ErrorCode, PushbackError } from "./errors.js";
+export type { LoadProgress } from "./loading/download.js";
+export { wasmMemory } from "./loading/wasm.js";
+export type {
+  Agreement,
+  Calibration,
+  Comparison,
+  Contrast,
+  Domain,
+  Endpoints,
+  Estimate,
+  Figures,
+  Filter,
+  GradeInput,
+  Labelled,
+  Mechanism,
+  Message,
+  Metric,
+  Pattern,
+  Pooling,
+  Premise,
+  ScoredSentence,
+  Split,
+  Stance,
+  Status,
+  Summary,
+  Task,
+  UserMove,
+} from "../wasm/pushback.js";

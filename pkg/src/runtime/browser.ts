@@ -1,0 +1,29 @@
+import init from "../../wasm/pushback.js";
+import type { BundledName, DownloadCache, Runtime } from "./runtime.js";
+
+// Spelled out, since bundlers copy only the files that a literal names.
+const bundled: Record<BundledName, () => URL> = {
+  "lexicon.safetensors": () => new URL("../../weights/lexicon.safetensors.bin", import.meta.url),
+  "lite.safetensors": () => new URL("../../weights/lite.safetensors.bin", import.meta.url),
+  "stance.safetensors": () => new URL("../../weights/stance.safetensors.bin", import.meta.url),
+  "encoder.onnx": () => new URL("../../weights/encoder.onnx.bin", import.meta.url),
+  "tokenizer.json": () => new URL("../../weights/tokenizer.json.bin", import.meta.url),
+};
+
+const open = (): Promise<Cache> => caches.open("pushback-env");
+
+const cache: DownloadCache = {
+  async get(url) {
+    const stored = await (await open()).match(url);
+    return stored && new Uint8Array(await stored.arrayBuffer());
+  },
+  put: async (url, bytes) => (await open()).put(url, new Response(bytes as Uint8Array<ArrayBuffer>)),
+  delete: async (url) => void (await (await open()).delete(url)),
+};
+
+export const runtime: Runtime = {
+  // The generated code names the wasm itself. Naming it here too would have Vite ship it twice.
+  instantiate: () => init(),
+  bundled: async (name) => bundled[name](),
+  cache,
+};

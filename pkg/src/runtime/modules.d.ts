@@ -1,0 +1,5 @@
+/** wrangler imports these as bytes. */
+declare module "*.bin" {
+  const bytes: ArrayBuffer;
+  export default bytes;
+}

@@ -1,0 +1,73 @@
+// Builds the package into pkg/, redoing only the steps whose inputs have changed.
+// `--quick` skips link-time optimisation: the wasm is larger, and ready minutes sooner.
+import { createHash } from "node:crypto";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { ask, root, setUp } from "./shell.mjs";
+import { useWasmTools } from "./toolchain.mjs";
+
+process.chdir(root);
+const quick = process.argv.includes("--quick");
+
+/**
+ * Runs `make` unless `output` was last made from these very inputs.
+ * @param {string} output
+ * @param {string[]} inputs Files and folders.
+ * @param {() => void} make
+ * @param {string} [variant]
+ */
+function step(output, inputs, make, variant = "") {
+  const hash = createHash("sha256").update(variant);
+  /** @param {string} path */
+  const add = (path) => {
+    if (!fs.statSync(path).isDirectory()) hash.update(path).update(fs.readFileSync(path));
+    else for (const name of fs.readdirSync(path).sort()) add(join(path, name));
+  };
+  inputs.forEach(add);
+  const [stamp, digest] = [join(".cache", "build", output.replaceAll("/", "-")), hash.digest("hex")];
+  if (fs.existsSync(output) && fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === digest) return;
+  fs.rmSync(stamp, { force: true });
+  make();
+  fs.mkdirSync(join(".cache", "build"), { recursive: true });
+  fs.writeFileSync(stamp, digest);
+}
+
+function buildWasm() {
+  useWasmTools();
+  const out = ".cache/wasm";
+  const profile = quick ? ["--profile", "quick"] : ["--release"];
+  const options = ["--target", "web", "--no-pack", "--no-opt", "--mode", "no-install", "--out-dir", out];
+  setUp("wasm-pack", ["build", ...options, ...profile]);
+  const wasm = join(out, "pushback_bg.wasm");
+  if (!quick && ask("wasm-opt", ["--version"])) setUp("wasm-opt", ["-Os", wasm, "-o", wasm]);
+  else if (!quick)
+    console.error("wasm-opt (from binaryen) is not installed, so the wasm is larger than it need be.");
+  // wasm-pack's own .gitignore stays behind: it would drop the wasm from `npm pack`.
+  fs.mkdirSync("pkg/wasm", { recursive: true });
+  for (const name of ["pushback.js", "pushback.d.ts", "pushback_bg.wasm"]) {
+    fs.renameSync(join(out, name), join("pkg/wasm", name));
+  }
+}
+
+/** Each file gains `.bin`, the one ending that wrangler bundles as bytes with no configuration. */
+function copyWeights() {
+  fs.mkdirSync("pkg/weights", { recursive: true });
+  for (const name of fs.readdirSync("models/weights").filter((name) => name !== "manifest.json")) {
+    fs.copyFileSync(join("models/weights", name), `pkg/weights/${name}.bin`);
+  }
+  const manifest = fs.readFileSync("models/weights/manifest.json", "utf8");
+  fs.writeFileSync("pkg/weights/manifest.js", `export const manifest = ${manifest}`);
+  fs.writeFileSync("pkg/weights/manifest.d.ts", "export const manifest: unknown;\n");
+}
+
+function compileTypeScript() {
+  fs.rmSync("pkg/dist", { recursive: true, force: true });
+  setUp(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "pkg"]);
+  fs.chmodSync("pkg/dist/cli/main.js", 0o755);
+}
+
+// Without --ignore-scripts, npm would run `prepare`, which is this script.
+if (!fs.existsSync("node_modules/typescript")) setUp("npm", ["ci", "--include=dev", "--ignore-scripts"]);
+step("pkg/wasm", ["src", "models/tasks", "Cargo.toml", "Cargo.lock", ".cargo"], buildWasm, String(quick));
+step("pkg/weights", ["models/weights"], copyWeights);
+step("pkg/dist", ["pkg/src", "pkg/wasm/pushback.d.ts"], compileTypeScript);

@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["tests/**/*.test.{js,ts}"],
+    // Tests load the built package as Node does, and not through Vite's transforms.
+    server: { deps: { external: [/\/pkg\/(dist|wasm|weights)\//] } },
+    testTimeout: 180_000,
+    hookTimeout: 900_000,
+    maxWorkers: 2,
+  },
+});
