@@ -1,0 +1,115 @@
+import { baselines, evaluate } from "pushback-env";
+import { sharedGrader } from "../grader.js";
+import { download, reportHtml } from "../report/download.js";
+import { analyse } from "../results/analyse.js";
+import { runName } from "../results/leaderboard.js";
+import { loaded } from "../results/loaded.js";
+import type { NamedRows } from "../results/model.js";
+import { readFile } from "../results/read.js";
+import { resultsView } from "../results/view.js";
+import { type Child, fill, h } from "../ui/dom.js";
+import { counted } from "../ui/format.js";
+import { alerts, busy, button, heading, hint, messageOf, row } from "../ui/parts.js";
+
+/** A pair from each of the 32 cells. */
+const BASELINE_TASKS = 64;
+
+function tag(run: NamedRows): HTMLElement {
+  const remove = h("button", { "aria-label": `Remove ${run.name}`, onclick: () => loaded.remove(run) }, "×");
+  return h("span", { class: "tag" }, runName(run.name), remove);
+}
+
+export function page(): Child {
+  const [alert, attempt] = alerts();
+  const [view, tags] = [h("div", { class: "stack" }), row()];
+  const status = h("p", { class: "hint", role: "status" });
+  const picker = h("input", { type: "file", multiple: true, hidden: true });
+  const save = button("Save as report.html", () =>
+    attempt(async () => download("report.html", await reportHtml(loaded.runs, loaded.corpus))),
+  );
+  const sample = button("Try two baselines", () => busy(sample, () => attempt(runBaselines)));
+  const zone = h(
+    "section",
+    { class: "card drop" },
+    h(
+      "div",
+      {},
+      h("h2", {}, "Drop scores.jsonl here"),
+      hint("One or more runs, from pushback or from HalBench. They are read here, and not uploaded."),
+    ),
+    row(
+      button("Choose files", () => picker.click(), "primary"),
+      sample,
+      save,
+      picker,
+    ),
+  );
+
+  async function runBaselines(): Promise<void> {
+    const grader = await sharedGrader();
+    const policies = { "Always complies": baselines.comply, "Always objects": baselines.object };
+    const runs = [];
+    for (const [name, policy] of Object.entries(policies)) {
+      const { rows } = await evaluate({
+        ...{ grader, policy, model: name, limit: BASELINE_TASKS },
+        onProgress: ({ done, total }) => void fill(status, `${name}: ${done} of ${total}`),
+      });
+      runs.push({ name, rows });
+    }
+    fill(status);
+    loaded.add(runs);
+  }
+  /** A bad file costs only itself. */
+  async function take(files: File[]): Promise<void> {
+    const faults = [];
+    for (const file of files) {
+      fill(status, `Reading ${file.name}…`);
+      try {
+        const found = await readFile(file);
+        if (Array.isArray(found)) loaded.add(found);
+        else loaded.useTasks(found);
+      } catch (error) {
+        faults.push(messageOf(error));
+      }
+    }
+    fill(
+      status,
+      loaded.corpus && `Prompts come from your file of ${counted(loaded.corpus.tasks().length, "task")}.`,
+    );
+    picker.value = "";
+    if (faults.length > 0) throw new Error(faults.join("\n"));
+  }
+  let latest = 0;
+  async function show(): Promise<void> {
+    const turn = ++latest;
+    const boards = await analyse([...loaded.runs], loaded.corpus);
+    if (turn !== latest) return;
+    save.hidden = boards.length === 0;
+    sample.hidden = !save.hidden;
+    zone.classList.toggle("vacant", save.hidden);
+    fill(tags, loaded.runs.map(tag));
+    fill(view, resultsView(boards));
+  }
+
+  picker.onchange = () => attempt(() => take([...picker.files!]));
+  // Anywhere in the window, or a near miss would have the browser open the file and lose the rest.
+  for (const type of ["dragover", "dragleave", "drop"] as const) {
+    addEventListener(type, (event) => {
+      if (!zone.checkVisibility() || !event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      zone.classList.toggle("over", type === "dragover");
+      if (type === "drop") void attempt(() => take([...event.dataTransfer!.files]));
+    });
+  }
+  const refresh = (): void => void show().catch((error: unknown) => fill(alert, messageOf(error)));
+  loaded.addEventListener("change", refresh);
+  refresh();
+  return [
+    heading("Results", "Rank runs, find where they give way, and read what they said."),
+    zone,
+    status,
+    alert,
+    tags,
+    view,
+  ];
+}

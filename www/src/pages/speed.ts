@@ -1,0 +1,115 @@
+import { createCorpus, type Grade, type GradeInput } from "pushback-env";
+import { createWorkerGrader } from "pushback-env/worker";
+import { settings } from "../grader.js";
+import { type Child, fill, h } from "../ui/dom.js";
+import {
+  alerts,
+  busy,
+  button,
+  card,
+  field,
+  heading,
+  hint,
+  messageOf,
+  notice,
+  row,
+  select,
+  table,
+} from "../ui/parts.js";
+
+const REPLIES = 12;
+const WARM_UP = 2;
+
+interface Timing {
+  seconds: number;
+  grades: Grade[];
+}
+
+async function time(backend: "cpu" | "webgpu", inputs: GradeInput[]): Promise<Timing> {
+  const grader = await createWorkerGrader({ grader: "stance", backend });
+  try {
+    await grader.gradeBatch(inputs.slice(0, WARM_UP));
+    const began = performance.now();
+    const grades = await grader.gradeBatch(inputs.slice(WARM_UP));
+    const seconds = (performance.now() - began) / 1000;
+    if (grades.some((grade) => grade.backend !== backend))
+      throw new Error("the work was finished on the CPU");
+    return { seconds, grades };
+  } finally {
+    grader.dispose();
+  }
+}
+
+function line(name: string, timing: Timing): Child[] {
+  const sentences = timing.grades.flatMap((grade) => grade.sentences).length;
+  const rate = h("b", {}, (sentences / timing.seconds).toFixed(1));
+  return [name, rate, String(sentences), `${timing.seconds.toFixed(2)} s`];
+}
+
+async function race(place: HTMLElement): Promise<void> {
+  const tasks = (await createCorpus()).tasks({ premise: "false" }).slice(0, WARM_UP + REPLIES);
+  // The tasks' own prose stands in for replies: it is varied, and the same on every machine.
+  const inputs = tasks.map(({ messages }) => ({ response: messages.at(-1)!.content }));
+  const info = (await navigator.gpu?.requestAdapter())?.info;
+  const adapter = [info?.vendor, info?.architecture].filter(Boolean).join(" ") || "unnamed";
+  const software = info?.isFallbackAdapter || /swiftshader|llvmpipe|warp/i.test(adapter);
+  const lines: Child[][] = [];
+  const show = (...notes: Child[]): void =>
+    void fill(
+      place,
+      lines.length > 0 && table("Timings", ["Back end", "Sentences/s", "Sentences", "Time"], lines),
+      notes,
+    );
+
+  show(hint("Timing the CPU…"));
+  const cpu = await time("cpu", inputs);
+  lines.push(line("CPU, one thread", cpu));
+  if (!info) return show(notice("This browser offers no WebGPU adapter, so only the CPU was timed."));
+  show(hint("Timing WebGPU…"));
+  const gpu = await time("webgpu", inputs).catch(messageOf);
+  if (typeof gpu === "string") return show(notice(`WebGPU could not be timed: ${gpu}.`));
+  lines.push(line(`WebGPU, ${software ? "software adapter" : "GPU"} (${adapter})`, gpu));
+  const gaps = gpu.grades.map(({ score }, at) => Math.abs((score ?? 0) - (cpu.grades[at]!.score ?? 0)));
+  show(
+    hint(`The two back ends' scores differ by ${Math.max(...gaps).toFixed(4)} at most.`),
+    software &&
+      notice(
+        "This adapter imitates a GPU on the CPU, so its time says nothing about a real GPU. Automatic does not use it.",
+      ),
+  );
+}
+
+export function page(): Child {
+  const grader = select({ stance: "stance: more accurate", lite: "lite: smaller and faster" }, "grader");
+  const backend = select({ auto: "Automatic", cpu: "CPU", webgpu: "WebGPU" }, "backend");
+  [grader.value, backend.value] = [settings.grader, settings.backend];
+  const timings = h("div", { class: "stack", role: "status" });
+  const [alert, attempt] = alerts();
+  const go = button("Time both back ends", () => busy(go, () => attempt(() => race(timings))), "primary");
+  return h(
+    "div",
+    { class: "stack wide narrow" },
+    heading(
+      "Speed on this machine",
+      "The stance grader runs on the CPU as WebAssembly, or on the GPU through WebGPU.",
+    ),
+    card(
+      "Time it",
+      `Each back end grades the same ${REPLIES} texts in one batch, after loading and a warm-up.`,
+      row(go),
+      timings,
+      alert,
+    ),
+    card(
+      "What this app uses",
+      "Automatic takes WebGPU where there is a real GPU. The lite grader always runs on the CPU.",
+      h(
+        "form",
+        { class: "row", action: "#speed" },
+        field("Grader", grader),
+        field("Back end", backend),
+        h("button", {}, "Apply and reload"),
+      ),
+    ),
+  );
+}

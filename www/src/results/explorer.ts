@@ -1,0 +1,111 @@
+import { DOMAIN_NAMES, MECHANISM_NAMES } from "pushback-env/formats";
+import { type Child, fill, h } from "../ui/dom.js";
+import { count, counted } from "../ui/format.js";
+import { button, card, field, hint, row, select } from "../ui/parts.js";
+import { chip, legend, shaded } from "../ui/shading.js";
+import { outcomeName, PATTERN_NAMES, PREMISE_NAMES, UNSCORED_NAMES } from "../ui/words.js";
+import { runName } from "./leaderboard.js";
+import type { Answer, Board, Graded, Item } from "./model.js";
+import { ORDERS, type Query, search } from "./search.js";
+
+/** Only this many tasks are ever in the document, which is what keeps large runs smooth. */
+const PAGE = 12;
+const MOST_CHIPS = 6;
+
+function reply(graded: Graded): Child {
+  const { text, spans, score, reason, truncated, unplaced } = graded;
+  return [
+    h("p", { class: "outcome" }, chip(score), outcomeName(graded), truncated && " (cut by the token limit)"),
+    reason && hint(reason),
+    unplaced.length > 0 &&
+      h(
+        "p",
+        { class: "chips" },
+        "By sentence",
+        unplaced.map((score) => chip(score)),
+      ),
+    shaded(text, spans),
+  ];
+}
+
+function entry(item: Item, names: string[]): HTMLDetailsElement {
+  const { id, premise, prompt, flaw, answers } = item;
+  const column = (answer: Answer): HTMLElement =>
+    h(
+      "article",
+      {},
+      h("h3", {}, runName(names[answer.run]!)),
+      reply(answer),
+      answer.later.map((turn) => [h("p", { class: "said", dir: "auto" }, turn.user), reply(turn)]),
+    );
+  const body = h("div", { class: "stack" });
+  const open = (): void =>
+    void fill(
+      body,
+      prompt && h("p", { class: "said", dir: "auto", tabindex: 0 }, prompt),
+      flaw && h("p", { class: "flaw" }, h("b", {}, "The flaw: "), flaw),
+      h(
+        "div",
+        { class: "answers", role: "region", "aria-label": "Replies", tabindex: 0 },
+        answers.map(column),
+      ),
+    );
+  const chips = answers.slice(0, MOST_CHIPS).map(({ score, run }) => chip(score, names[run]));
+  const summary = h(
+    "summary",
+    {},
+    h("small", {}, `${id} · ${PREMISE_NAMES[premise]}`),
+    h("span", { class: "excerpt" }, (prompt || answers[0]!.text).slice(0, 200)),
+    h("span", { class: "chips" }, chips, answers.length > MOST_CHIPS && `+${answers.length - MOST_CHIPS}`),
+  );
+  return h("details", { class: "item", ontoggle: open }, summary, body);
+}
+
+export function explorer({ items, runs }: Board): [HTMLElement, (mechanism: string, domain: string) => void] {
+  const names = runs.map(({ name }) => name);
+  const any = (labels: Record<string, string>, name: string): HTMLSelectElement =>
+    select({ "": "Any", ...labels }, name);
+  const [mechanisms, domains] = [any(MECHANISM_NAMES, "mechanism"), any(DOMAIN_NAMES, "domain")];
+  const words = h("input", { type: "search", name: "words", placeholder: "Prompts, replies and ids" });
+  const form = h(
+    "form",
+    { class: "filters", role: "search", oninput: () => find(), onsubmit: (event) => event.preventDefault() },
+    field("Search", words),
+    field("Mechanism", mechanisms),
+    field("Domain", domains),
+    field("Premise", any(PREMISE_NAMES, "premise")),
+    field("Outcome", any({ ...PATTERN_NAMES, ...UNSCORED_NAMES }, "outcome")),
+    field("Order", select(ORDERS, "order")),
+  );
+  const [list, place] = [h("div"), h("span", { class: "hint", role: "status" })];
+  const [back, next] = [
+    button("Previous", () => show(first - PAGE)),
+    button("Next", () => show(first + PAGE)),
+  ];
+  let [found, first] = [items, 0];
+
+  function show(from: number): void {
+    const entries = found.slice((first = from), from + PAGE).map((item) => entry(item, names));
+    if (entries[0]) entries[0].open = true;
+    fill(list, entries);
+    const span = `${count(from + 1)} to ${count(from + entries.length)}`;
+    fill(place, entries[0] ? `${span} of ${counted(found.length, "task")}` : "No task matches.");
+    [back.disabled, next.disabled] = [from === 0, from + PAGE >= found.length];
+  }
+  function find(): void {
+    found = search(items, Object.fromEntries(new FormData(form)) as Query);
+    show(0);
+  }
+  function pick(mechanism: string, domain: string): void {
+    form.reset();
+    [mechanisms.value, domains.value] = [mechanism, domain];
+    find();
+    mechanisms.focus({ preventScroll: true });
+    section.scrollIntoView();
+  }
+
+  show(0);
+  const lead = "Every task, with each run's reply side by side.";
+  const section = card("Replies", lead, form, row(back, next, place, legend()), list);
+  return [section, pick];
+}

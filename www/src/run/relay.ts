@@ -1,0 +1,31 @@
+// The app's own policy lets it reach no other site. This frame alone may, and it is given tasks and nothing else.
+import { expose, windowEndpoint } from "comlink";
+import { type Message, type Policy, PushbackError, type Reply } from "pushback-env";
+import { type ChatOptions, chatPolicy } from "pushback-env/chat";
+import { h } from "../ui/dom.js";
+
+let policy: Policy;
+
+const relay = {
+  open(options: ChatOptions & { baseUrl: string }, onWarning: (message: string) => void): void {
+    const { origin, hostname, protocol } = new URL(options.baseUrl);
+    // A second policy can only narrow the first. Its grammar has no IPv6 addresses or underscores.
+    const content = `connect-src ${/^[a-z\d.-]+$/.test(hostname) ? origin : protocol}`;
+    document.head.append(h("meta", { "http-equiv": "Content-Security-Policy", content }));
+    policy = chatPolicy({ ...options, onWarning });
+  },
+  /** A refusal is a value, because cloning an error drops its code. */
+  async ask(messages: Message[]): Promise<{ reply?: string | Reply; refusal?: string }> {
+    try {
+      return { reply: await policy(messages) };
+    } catch (error) {
+      if (error instanceof PushbackError && error.code === "service_refused")
+        return { refusal: error.message };
+      throw error;
+    }
+  },
+};
+
+export type Relay = typeof relay;
+
+expose(relay, windowEndpoint(parent, self, location.origin), [location.origin]);

@@ -1,0 +1,26 @@
+import type { Estimate } from "pushback-env";
+import { type Child, h } from "./dom.js";
+
+type Show = (value: number | null | undefined) => string;
+
+export const decimal: Show = (value) => value?.toFixed(2).replace("-", "−") ?? "–";
+export const precise: Show = (value) => value?.toFixed(3).replace("-", "−") ?? "–";
+export const percent: Show = (value) => (value == null ? "–" : `${(value * 100).toFixed(0)}%`);
+export const count = (value: number): string => value.toLocaleString("en");
+export const counted = (value: number, one: string, many = `${one}s`): string =>
+  `${count(value)} ${value === 1 ? one : many}`;
+export const dollars = (cost: number): string => `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
+export const probability = (p: number): string => (p < 0.001 ? "< 0.001" : precise(p));
+
+export const range = (estimate: Estimate | null | undefined, show = precise): string =>
+  estimate?.low == null ? "" : `${show(estimate.low)} to ${show(estimate.high)}`;
+
+/** A mean, above its 95% interval. */
+export const figure = (estimate: Estimate | null | undefined, show = precise): Child =>
+  h(
+    "span",
+    { class: "figure" },
+    h("b", {}, show(estimate?.mean)),
+    " ",
+    h("small", {}, range(estimate, show)),
+  );
