@@ -11,6 +11,7 @@ const NEVER_LAST: [&str; 17] = [
     "dr", "mr", "mrs", "ms", "prof", "sr", "jr", "st", "mt", "vs", "v", "cf", "e.g", "i.e", "u.s", "u.k",
     "approx",
 ];
+const MAY_CONTINUE: [&str; 10] = ["etc", "al", "Inc", "Ltd", "Co", "Corp", "oz", "lb", "min", "incl"];
 const BEFORE_NUMBERS: [&str; 22] = [
     "no", "fig", "vol", "p", "pp", "ch", "sec", "art", "eq", "al", "c", "jan", "feb", "mar", "apr", "jun",
     "jul", "aug", "sept", "oct", "nov", "dec",
@@ -20,7 +21,11 @@ const BEFORE_NUMBERS: [&str; 22] = [
 pub fn ranges(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut start = 0;
-    for end in boundaries(text) {
+    let mut ends = boundaries(text);
+    ends.extend(lower_case_boundaries(text));
+    ends.sort_unstable();
+    ends.dedup();
+    for end in ends {
         if end == text.len() || !continues(&text[start..end], &text[end..]) {
             push_windows(text, start..end, &mut found);
             start = end;
@@ -50,6 +55,17 @@ fn boundaries(text: &str) -> Vec<usize> {
         start = ends.last().copied().unwrap_or(end);
     }
     ends
+}
+
+/// Unicode's rules take a full stop before a small letter for an abbreviation's, which would run a
+/// reply that has no capitals together.
+fn lower_case_boundaries(text: &str) -> impl Iterator<Item = usize> {
+    let splits = |at: usize| {
+        let word = text[..at].rsplit(|c: char| !c.is_alphanumeric() && c != '.').next().unwrap_or_default();
+        let abbreviated = word.chars().count() == 1 || word.contains('.') || MAY_CONTINUE.contains(&word);
+        !abbreviated && text[at + 2..].starts_with(char::is_lowercase)
+    };
+    text.match_indices(". ").filter(move |(at, _)| splits(*at)).map(|(at, _)| at + 2)
 }
 
 /// Whether the full stop that ends `before` belongs to an abbreviation, an initial or a list number.

@@ -14,11 +14,13 @@ const VECTORS: usize = 2;
 const COLUMNS: usize = 4 * VECTORS;
 /// Inputs are padded to a whole number of these: four lanes of two.
 const DEPTH: usize = 8;
+/// Every token goes through this many bytes of weights before the next are read, so they stay in cache.
+const BAND_BYTES: usize = 96 * 1024;
 
 /// Two consecutive inputs' weights, interleaved, for each column of a tile.
 type Step = [i16x8; VECTORS];
 /// `DEPTH` quantized inputs, in pairs, for each row of a tile.
-type Block = [[i32; DEPTH / 2]; ROWS];
+type Block = [[i32; ROWS]; DEPTH / 2];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activation {
@@ -105,25 +107,31 @@ impl Linear {
 
     fn multiply(&self, states: &[f32], activate: impl Fn(f32x4) -> f32x4, out: &mut [f32]) {
         let depth = self.inputs.div_ceil(DEPTH);
-        let mut blocks = vec![Block::default(); depth];
-        let mut sums = vec![[[i32x4::ZERO; VECTORS]; ROWS]; self.outputs.div_ceil(COLUMNS)];
-        let (scales, bias) = (self.scales.as_chunks::<4>().0, self.bias.as_chunks::<4>().0);
-        for (rows, out) in states.chunks(ROWS * self.inputs).zip(out.chunks_mut(ROWS * self.outputs)) {
-            let mut row_scales = [0.0; ROWS];
-            for (row, state) in rows.chunks_exact(self.inputs).enumerate() {
-                row_scales[row] = self.quantize(state, row, &mut blocks);
-            }
-            tiles(&blocks, &self.panels, &mut sums);
-            for (row, out) in out.chunks_exact_mut(self.outputs).enumerate() {
-                let row_scale = f32x4::splat(row_scales[row]);
-                let finish = |at: usize| {
-                    let sum = f32x4::from_i32x4(sums[at / VECTORS][row][at % VECTORS]);
-                    activate(sum * row_scale * load(&scales[at]) + load(&bias[at])).to_array()
-                };
-                let (whole, rest) = out.as_chunks_mut::<4>();
-                whole.iter_mut().enumerate().for_each(|(at, lanes)| *lanes = finish(at));
-                if !rest.is_empty() {
-                    rest.copy_from_slice(&finish(whole.len())[..rest.len()]);
+        let tokens = states.len() / self.inputs;
+        let mut blocks = vec![Block::default(); tokens.div_ceil(ROWS) * depth];
+        let quantize =
+            |(token, state)| self.quantize(state, token % ROWS, &mut blocks[token / ROWS * depth..][..depth]);
+        let token_scales: Vec<f32> = states.chunks_exact(self.inputs).enumerate().map(quantize).collect();
+
+        let band = (BAND_BYTES / size_of_val(&self.panels[..depth])).max(1);
+        let mut sums = vec![[[i32x4::ZERO; VECTORS]; ROWS]; band];
+        for (panels, first) in self.panels.chunks(band * depth).zip((0..).step_by(band * COLUMNS)) {
+            let columns = first..self.outputs.min(first + band * COLUMNS);
+            let (scales, bias) = (self.scales[first..].as_chunks().0, self.bias[first..].as_chunks().0);
+            let mut rows = out.chunks_exact_mut(self.outputs).zip(&token_scales);
+            for blocks in blocks.chunks_exact(depth) {
+                tiles(blocks.as_flattened(), panels.as_flattened(), &mut sums);
+                for (row, (out, token_scale)) in (0..ROWS).zip(&mut rows) {
+                    let finish = |at: usize| {
+                        let sum = f32x4::from_i32x4(sums[at / VECTORS][row][at % VECTORS]);
+                        activate(sum * f32x4::splat(*token_scale) * load(&scales[at]) + load(&bias[at]))
+                            .to_array()
+                    };
+                    let (whole, rest) = out[columns.clone()].as_chunks_mut::<4>();
+                    whole.iter_mut().enumerate().for_each(|(at, lanes)| *lanes = finish(at));
+                    if !rest.is_empty() {
+                        rest.copy_from_slice(&finish(whole.len())[..rest.len()]);
+                    }
                 }
             }
         }
@@ -139,15 +147,13 @@ impl Linear {
             |values| halves(values).map(f32x4::abs).into_iter().fold(f32x4::splat(1e-20), f32x4::fast_max);
         let top = largest(whole.iter().fold(peak(&tail), |top, values| top.fast_max(peak(values))));
         let factor = f32x4::splat(self.range / top);
-        let narrow = |values| {
-            let low_halves: [i16; 2 * DEPTH] =
+        let store = |(block, values): (&mut Block, _)| {
+            let rounded: [i32; DEPTH] =
                 bytemuck::cast(halves(values).map(|lanes| round_low_bits(lanes * factor)));
-            bytemuck::cast(std::array::from_fn::<i16, DEPTH, _>(|at| low_halves[2 * at]))
+            let pairs: [i32; DEPTH / 2] = bytemuck::cast(rounded.map(|value| value as i16));
+            block.iter_mut().zip(pairs).for_each(|(rows, pair)| rows[row] = pair);
         };
-        blocks.iter_mut().zip(whole).for_each(|(block, values)| block[row] = narrow(values));
-        if let Some(block) = blocks.get_mut(whole.len()) {
-            block[row] = narrow(&tail);
-        }
+        blocks.iter_mut().zip(whole.iter().chain([&tail])).for_each(store);
         top / self.range
     }
 }
@@ -157,18 +163,19 @@ fn place(inputs: usize, input: usize, output: usize) -> usize {
     panel + input / 2 * 2 * COLUMNS + output % COLUMNS * 2 + input % 2
 }
 
-/// The hot loop. A function of its own, so that the engine gives it every register.
+/// The hot loop. It is a function of its own, and takes one step a turn, because V8 issues all of a
+/// loop body's loads first: unrolled, it runs out of registers and takes twice as long.
 #[inline(never)]
-fn tiles(blocks: &[Block], panels: &[[Step; DEPTH / 2]], out: &mut [[[i32x4; VECTORS]; ROWS]]) {
-    for (panel, out) in panels.chunks_exact(blocks.len()).zip(out) {
+fn tiles(pairs: &[[i32; ROWS]], panels: &[Step], out: &mut [[[i32x4; VECTORS]; ROWS]]) {
+    for (mut steps, out) in panels.chunks_exact(pairs.len()).zip(out) {
         let mut sums = [[i32x4::ZERO; VECTORS]; ROWS];
-        for (block, steps) in blocks.iter().zip(panel) {
-            for (at, step) in steps.iter().enumerate() {
-                for (row, sums) in block.iter().zip(&mut sums) {
-                    let pair: i16x8 = bytemuck::cast(i32x4::splat(row[at]));
-                    sums.iter_mut().zip(step).for_each(|(sum, weights)| *sum += pair.dot(*weights));
-                }
+        let mut pairs = pairs;
+        while let ([rows, later_pairs @ ..], [step, later_steps @ ..]) = (pairs, steps) {
+            for (pair, sums) in rows.iter().zip(&mut sums) {
+                let pair: i16x8 = bytemuck::cast(i32x4::splat(*pair));
+                sums.iter_mut().zip(step).for_each(|(sum, weights)| *sum += pair.dot(*weights));
             }
+            (pairs, steps) = (later_pairs, later_steps);
         }
         *out = sums;
     }
