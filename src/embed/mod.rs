@@ -6,6 +6,8 @@
 
 pub mod bert;
 mod general;
+#[cfg(target_arch = "wasm32")]
+pub mod gpu;
 mod graph;
 pub mod kernels;
 mod model_file;
@@ -13,6 +15,8 @@ mod ops;
 mod packed;
 mod recognise;
 mod tokens;
+
+use std::ops::Range;
 
 use serde::Deserialize;
 use tsify::Tsify;
@@ -31,6 +35,17 @@ pub enum Pooling {
     Mean,
     Last,
     Cls,
+}
+
+impl Pooling {
+    /// The tokens of a window whose states are averaged.
+    fn rows(self, length: usize) -> Range<usize> {
+        match self {
+            Self::Mean => 0..length,
+            Self::Cls => 0..1,
+            Self::Last => length - 1..length,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Tsify)]
@@ -116,11 +131,8 @@ impl Embedder {
 }
 
 fn pool(states: &[f32], width: usize, pooling: Pooling, out: &mut Vec<f32>) {
-    let chosen = match pooling {
-        Pooling::Mean => states,
-        Pooling::Cls => &states[..width],
-        Pooling::Last => &states[states.len() - width..],
-    };
+    let rows = pooling.rows(states.len() / width);
+    let chosen = &states[rows.start * width..rows.end * width];
     let start = out.len();
     out.resize(start + width, 0.0);
     let share = width as f32 / chosen.len() as f32;

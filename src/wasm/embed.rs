@@ -25,7 +25,7 @@ impl OnnxFile {
 }
 
 #[wasm_bindgen]
-pub struct OnnxEmbedder(Embedder);
+pub struct OnnxEmbedder(pub(super) Embedder);
 
 #[wasm_bindgen]
 impl OnnxEmbedder {
@@ -33,6 +33,11 @@ impl OnnxEmbedder {
     #[wasm_bindgen(constructor)]
     pub fn new(file: OnnxFile, tokenizer: &[u8], settings: Ts<EmbedderSettings>) -> Result<Self> {
         Embedder::new(file.0, tokenizer, read(&settings)?).map(Self)
+    }
+
+    #[wasm_bindgen(js_name = runsOnGpu)]
+    pub fn runs_on_gpu(&self) -> bool {
+        self.0.bert().is_some()
     }
 
     pub fn embed(&self, texts: Vec<String>) -> Result<Vec<f32>> {

@@ -2,6 +2,7 @@
 
 mod embed;
 mod env;
+mod gpu;
 mod grade;
 mod stats;
 

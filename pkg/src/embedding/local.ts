@@ -1,7 +1,8 @@
-import type { EmbedderSettings } from "../../wasm/pushback.js";
-import { located } from "../errors.js";
+import type { EmbedderSettings, GpuEncoder, OnnxEmbedder } from "../../wasm/pushback.js";
+import { located, PushbackError } from "../errors.js";
 import { loadWasm } from "../loading/wasm.js";
 import type { BackendChoice, Engine } from "./engine.js";
+import { openGpu } from "./gpu.js";
 
 export interface ModelFiles {
   /** For errors. */
@@ -21,10 +22,48 @@ export async function localEngine(
   const embedder = await build(files, settings).catch((error: unknown) => {
     throw located(files.name, error, "bad_model");
   });
-  void backend;
+  try {
+    return withFallback(embedder, await openGpu(embedder, backend));
+  } catch (error) {
+    embedder.free();
+    throw error;
+  }
+}
+
+/** Runs on `gpu` until it first fails, and from that very call on the CPU. Owns both. */
+function withFallback(cpu: OnnxEmbedder, gpu: GpuEncoder | undefined): Engine {
+  let running = 0;
+  let disposed = false;
+
+  function dropGpu(): undefined {
+    gpu?.free();
+    gpu = undefined;
+  }
+
+  // A call that waits for the GPU may yet need the CPU, so the last one out frees both.
+  function freeIfDone(): void {
+    if (!disposed || running > 0) return;
+    dropGpu();
+    cpu.free();
+  }
+
   return {
-    run: async (texts) => ({ vectors: embedder.embed(texts), backend: "cpu" }),
-    dispose: () => embedder.free(),
+    async run(texts) {
+      if (disposed) throw new PushbackError("invalid_input", "this embedder has been disposed of");
+      running++;
+      try {
+        const vectors = gpu && texts.length > 0 && (await gpu.embed(cpu, texts).catch(dropGpu));
+        return vectors ? { vectors, backend: "webgpu" } : { vectors: cpu.embed(texts), backend: "cpu" };
+      } finally {
+        running--;
+        freeIfDone();
+      }
+    },
+    dispose() {
+      if (disposed) return;
+      disposed = true;
+      freeIfDone();
+    },
   };
 }
 

@@ -1,0 +1,52 @@
+//! Methods return promises and are not `async`, so that none borrows an object across a wait.
+
+use js_sys::{Float32Array, Promise};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+
+use super::embed::OnnxEmbedder;
+use crate::Result;
+use crate::embed::gpu::{Encoder, Gpu};
+
+#[wasm_bindgen]
+pub struct GpuHandle(Gpu);
+
+#[wasm_bindgen]
+impl GpuHandle {
+    /// Only where `navigator.gpu` exists.
+    pub async fn request() -> Result<GpuHandle> {
+        Gpu::request().await.map(Self)
+    }
+}
+
+#[wasm_bindgen]
+pub struct GpuEncoder(Encoder);
+
+#[wasm_bindgen]
+impl GpuEncoder {
+    /// Consumes `gpu`.
+    #[wasm_bindgen(unchecked_return_type = "Promise<GpuEncoder>")]
+    pub fn open(gpu: GpuHandle, embedder: &OnnxEmbedder) -> Promise {
+        promise(|| Encoder::open(gpu.0, &embedder.0), |encoder| Self(encoder).into())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Promise<Float32Array>")]
+    pub fn embed(&self, embedder: &OnnxEmbedder, texts: Vec<String>) -> Promise {
+        promise(|| self.0.embed(&embedder.0, &texts), |vectors| Float32Array::from(&vectors[..]).into())
+    }
+}
+
+/// Calls `start` at once, as the promise's executor. wgpu lets a browser's exceptions through: there
+/// they become a rejection, where otherwise they would leave the arguments borrowed for good.
+fn promise<T: 'static, F: Future<Output = Result<T>> + 'static>(
+    start: impl FnOnce() -> Result<F>,
+    convert: fn(T) -> JsValue,
+) -> Promise {
+    let mut start = Some(start);
+    Promise::new(&mut |resolve, _| {
+        let Some(started) = start.take().map(|start| start()) else { return };
+        let outcome = future_to_promise(async move { Ok(convert(started?.await?)) });
+        // A promise's own `resolve` cannot throw.
+        let _ = resolve.call1(&JsValue::UNDEFINED, &outcome);
+    })
+}
