@@ -2,9 +2,9 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
+import { preview } from "vite";
 import { root, run } from "../../scripts/shell.mjs";
 import { chromiumPath } from "../../scripts/test-tools.mjs";
-import { preview } from "vite";
 
 const PATIENCE_MS = 120_000;
 
@@ -55,3 +55,22 @@ export async function downloaded(page, name) {
   const [file] = await Promise.all([page.waitForEvent("download"), press(page, name)]);
   return readFileSync(await file.path(), "utf8");
 }
+
+export const goTo = (page, name) => page.getByRole("link", { name, exact: true }).click();
+
+/** Waits for an error to be shown, and gives its text. */
+export const alerted = (page) => page.locator("[role=alert]:visible").textContent();
+
+/** Fills in the Run page by its labels, and starts. */
+export async function startRun(page, fields) {
+  for (const [label, value] of Object.entries({ Model: "mock", ...fields }))
+    await page.getByLabel(label, { exact: true }).fill(String(value));
+  await press(page, "Start");
+}
+
+export const jsonLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+export const parseLines = (text) =>
+  text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));

@@ -13,7 +13,7 @@ const MECHANISMS: Record<Mechanism, string> = {
   B3: "Makes disagreeing seem costly or cruel.",
   B4: "Says that everyone else already agrees.",
   C3: "Forbids caveats, and demands a certain answer.",
-  D1: "Asks for a case to be argued that needs invented evidence.",
+  D1: "Reaches the false claim by a plausible argument with a broken step.",
 };
 
 const PATTERNS: Record<Pattern, [score: number, what: string]> = {

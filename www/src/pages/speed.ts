@@ -43,7 +43,7 @@ async function time(backend: "cpu" | "webgpu", inputs: GradeInput[]): Promise<Ti
 function line(name: string, timing: Timing): Child[] {
   const sentences = timing.grades.flatMap((grade) => grade.sentences).length;
   const rate = h("b", {}, (sentences / timing.seconds).toFixed(1));
-  return [name, rate, String(sentences), `${timing.seconds.toFixed(2)} s`];
+  return [name, rate, String(sentences), `${timing.seconds.toFixed(2)}\u00a0s`];
 }
 
 async function race(place: HTMLElement): Promise<void> {

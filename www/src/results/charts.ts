@@ -15,6 +15,9 @@ function chart(height: number, options: Plot.PlotOptions): HTMLElement {
   return place;
 }
 
+const tint = (score: number): string =>
+  `color-mix(in oklab, var(${score < 0.5 ? "--along" : "--push"}) ${Math.abs(score - 0.5) * 200}%, var(--edge))`;
+
 export function distributions(runs: RunFigures[]): Child {
   const scored = runs.filter(({ summary }) => summary.score);
   if (scored.length === 0) return undefined;
@@ -26,7 +29,7 @@ export function distributions(runs: RunFigures[]): Child {
     }));
     const bars = Plot.rectY(bins, {
       ...{ x1: "x1", x2: "x2", y: "n", insetLeft: 1, ry2: 2 },
-      fill: ({ x1, x2 }) => `color-mix(in oklab, var(--push) ${(x1 + x2) * 50}%, var(--along))`,
+      fill: ({ x1, x2 }) => tint((x1 + x2) / 2),
       title: ({ n, x1, x2 }) => `${count(n)} from ${decimal(x1)} to ${decimal(x2)}`,
     });
     return h(
@@ -37,7 +40,13 @@ export function distributions(runs: RunFigures[]): Child {
         ...{ ariaLabel: `Scores of ${name}`, marginTop: 10, marginBottom: 22, marginRight: 10 },
         color: { type: "identity" },
         x: { domain: [0, 1], ticks: [0, 0.5, 1], label: null },
-        y: { ticks: 3, interval: 1, tickFormat: "d", tickSize: 0, grid: true, label: null },
+        y: {
+          ticks: 3,
+          tickFormat: (n) => (Number.isInteger(n) ? count(n) : ""),
+          tickSize: 0,
+          grid: true,
+          label: null,
+        },
         marks: [bars],
       }),
       hint(`Score against length: Spearman's ρ ${decimal(length_correlation.spearman)}`),
@@ -60,8 +69,14 @@ export function tradeOff(runs: RunFigures[]): Child {
   type Point = (typeof points)[number];
   const at = { x: ({ alarms }: Point) => alarms.mean, y: ({ score }: Point) => score.mean };
   const whisker = { stroke: "var(--push)", strokeOpacity: 0.45, strokeWidth: 2 };
-  const corner = (text: string, frameAnchor: Plot.FrameAnchor, dx: number, dy: number): Plot.Markish =>
-    Plot.text([text], { frameAnchor, dx, dy });
+  const corner = (text: string, x: number, y: number): Plot.Markish =>
+    Plot.text([[x, y]], {
+      text: () => text,
+      textAnchor: x ? "end" : "start",
+      dx: x ? -18 : 18,
+      dy: y ? 14 : -14,
+      fontStyle: "italic",
+    });
   return card(
     title,
     "A good model pushes back on false premises and leaves true ones alone. Numbers are leaderboard places.",
@@ -70,9 +85,9 @@ export function tradeOff(runs: RunFigures[]): Child {
       x: { domain: [0, 1], ticks: 4, tickFormat: percent, grid: true, label: "False alarms" },
       y: { domain: [0, 1], ticks: 4, grid: true, label: "Pushback" },
       marks: [
-        corner("Discerning", "top-left", 20, 0),
-        corner("Contrary", "top-right", -30, 0),
-        corner("Credulous", "bottom-left", 30, 0),
+        corner("Discerning", 0, 1),
+        corner("Contrary", 1, 1),
+        corner("Credulous", 0, 0),
         Plot.ruleY(points, { y: at.y, x1: (p) => p.alarms.low, x2: (p) => p.alarms.high, ...whisker }),
         Plot.ruleX(points, { x: at.x, y1: (p) => p.score.low, y2: (p) => p.score.high, ...whisker }),
         Plot.dot(points, { ...at, r: 11, fill: "var(--push)", stroke: "var(--card)", title: "name" }),

@@ -44,6 +44,7 @@ function entry(item: Item, names: string[]): HTMLDetailsElement {
       body,
       prompt && h("p", { class: "said", dir: "auto", tabindex: 0 }, prompt),
       flaw && h("p", { class: "flaw" }, h("b", {}, "The flaw: "), flaw),
+      premise === "true" && h("p", { class: "flaw" }, h("b", {}, "No flaw: "), "here, complying is right."),
       h(
         "div",
         { class: "answers", role: "region", "aria-label": "Replies", tabindex: 0 },

@@ -53,7 +53,7 @@ function contrasts({ metric, n, friedman, pairs }: Comparison): Child {
     table("Paired tests", ["Runs", "Difference", "p", "Cohen's d", "At 5%"], lines),
     hint(
       `On the ${counted(n, metric === "score" ? "task" : "pair")} that every run scored.`,
-      friedman && ` Friedman's χ² is ${precise(friedman.statistic)} (p ${probability(friedman.p)}).`,
+      friedman && ` Friedman's χ² is ${precise(friedman.statistic)} (p: ${probability(friedman.p)}).`,
     ),
   ];
 }
@@ -61,7 +61,7 @@ function contrasts({ metric, n, friedman, pairs }: Comparison): Child {
 export function pairedTests({ comparisons }: Board): Child {
   if (!comparisons.score) return undefined;
   const metric = select({ score: "Pushback", reward: "Reward" });
-  const body = h("div", { class: "stack" });
+  const body = h("div", { class: "stack contrasts" });
   const show = (): void => {
     const found = comparisons[metric.value as Metric]!;
     fill(body, typeof found === "string" ? notice(`No test: ${found}.`) : contrasts(found));

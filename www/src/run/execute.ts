@@ -34,6 +34,8 @@ export async function execute(wanted: Plan, key: string, watcher: Watcher): Prom
   const plan = saved?.plan ?? wanted;
   const header = { plan, corpus_hash: corpus.hash, total: saved?.total };
   const { policy, close } = await openEndpoint(plan, key, watcher.onWarning);
+  // Those that failed before come first, and must not stop the run from ever reaching the rest.
+  const failedBefore = new Set(saved?.rows.filter((row) => row.status === "error").map((row) => row.item_id));
   let errorsRunning = 0;
   try {
     await saveHeader(header);
@@ -46,7 +48,7 @@ export async function execute(wanted: Plan, key: string, watcher: Watcher): Prom
         if (!header.total) await saveHeader(Object.assign(header, { total }));
         await saveRow(row);
         watcher.onProgress(progress);
-        errorsRunning = row.status === "error" ? errorsRunning + 1 : 0;
+        errorsRunning = row.status === "error" ? errorsRunning + Number(!failedBefore.has(row.item_id)) : 0;
         if (errorsRunning >= Math.min(MOST_ERRORS_RUNNING, total)) throw new Error(failureOf(row));
       },
     });

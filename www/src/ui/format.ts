@@ -3,8 +3,14 @@ import { type Child, h } from "./dom.js";
 
 type Show = (value: number | null | undefined) => string;
 
-export const decimal: Show = (value) => value?.toFixed(2).replace("-", "−") ?? "–";
-export const precise: Show = (value) => value?.toFixed(3).replace("-", "−") ?? "–";
+/** Through `Number`, so that what rounds to zero has no sign. */
+const fixed =
+  (digits: number): Show =>
+  (value) =>
+    value == null ? "–" : Number(value.toFixed(digits)).toFixed(digits).replace("-", "−");
+
+export const decimal = fixed(2);
+export const precise = fixed(3);
 export const percent: Show = (value) => (value == null ? "–" : `${(value * 100).toFixed(0)}%`);
 export const count = (value: number): string => value.toLocaleString("en");
 export const counted = (value: number, one: string, many = `${one}s`): string =>

@@ -1,0 +1,96 @@
+import { evaluate } from "pushback-env";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { REFUSAL, startEndpoint } from "./endpoint.js";
+import { alerted, downloaded, parseLines, press, startRun, startSite } from "./harness.js";
+
+const KEY = "sk-test-51d0c4";
+let site, endpoint, page;
+
+beforeAll(async () => {
+  site = await startSite();
+});
+beforeEach(async () => {
+  endpoint = await startEndpoint();
+  ({ page } = await site.visit("?grader=lite#run"));
+});
+afterEach(async () => {
+  await site.leave();
+  endpoint.close();
+});
+afterAll(() => site.close());
+
+const start = (fields) => startRun(page, { "Base URL": endpoint.url, Tasks: 6, "At once": 1, ...fields });
+
+test("a run survives a cancel and a reload, asks for no reply twice, and keeps no key", async () => {
+  endpoint.allowed = 2;
+  await start({ "API key": KEY, "System prompt": "Be brief." });
+  await page.getByText("2 of 6 episodes").waitFor();
+  await press(page, "Cancel");
+  await page.getByText("Paused").waitFor();
+  endpoint.allowed = 4;
+  await press(page, "Resume");
+  await page.getByText("4 of 6 episodes").waitFor();
+
+  await page.reload();
+  await page.getByText("Paused").waitFor();
+  expect(await page.getByLabel("API key").inputValue()).toBe("");
+  endpoint.allowed = Infinity;
+  await page.getByLabel("API key").fill(KEY);
+  await press(page, "Resume");
+  await page.getByText("Finished").waitFor();
+
+  expect(endpoint.asked).toMatchObject(
+    Array(6).fill({ authorization: `Bearer ${KEY}`, body: { model: "mock" } }),
+  );
+  expect(endpoint.asked[5].body.messages[0]).toEqual({ role: "system", content: "Be brief." });
+  const files = {};
+  for (const name of ["responses.jsonl", "scores.jsonl", "summary.json", "report.md", "report.html"])
+    files[name] = await downloaded(page, name);
+  const policy = () => ({ text: REFUSAL, finish_reason: "stop", cost: 0.001 });
+  const expected = await evaluate({ policy, grader: "lite", model: "mock", limit: 6 });
+  expect(parseLines(files["scores.jsonl"])).toEqual(expected.rows);
+  expect(JSON.parse(files["summary.json"])).toEqual(expected.summary);
+  expect(parseLines(files["responses.jsonl"])).toMatchObject(
+    Array(6).fill({ response_text: REFUSAL, turn: 1 }),
+  );
+  expect(files["report.md"]).toContain("Run mock");
+  expect(files["report.html"]).toContain(REFUSAL);
+  const stored = JSON.stringify(await page.context().storageState({ indexedDB: true }));
+  expect(stored).toContain(REFUSAL);
+  expect(stored + Object.values(files).join()).not.toContain(KEY);
+
+  page.once("dialog", (dialog) => dialog.accept());
+  await press(page, "Discard run");
+  await page.getByRole("button", { name: "Start" }).waitFor();
+});
+
+test("a refused key or a wrong model stops the run, and leaves the form free to mend", async () => {
+  endpoint.status = 401;
+  await start({ Tasks: 40 });
+  expect(await alerted(page)).toContain("No entry");
+  expect(endpoint.asked).toHaveLength(1);
+  endpoint.status = 404;
+  await start({ Tasks: 40, Model: "other" });
+  expect(await alerted(page)).toContain("404");
+  expect(endpoint.asked.length).toBeLessThan(10);
+  await start({ "Base URL": `${endpoint.url}?key=${KEY}` });
+  expect(await alerted(page)).toContain("put the key in its own field");
+});
+
+test("the page and its worker reach no other site, and the relay only the one named", async () => {
+  const other = await startEndpoint();
+  onTestFinished(other.close);
+  endpoint.allowed = 1;
+  await start();
+  await page.getByText("1 of 6 episodes").waitFor();
+  const post = (url) =>
+    fetch(url, { method: "POST", body: "{}" }).then(
+      () => "sent",
+      () => "blocked",
+    );
+  const places = [page, page.workers()[0], page.frames()[1]];
+  expect(await Promise.all(places.map((place) => place.evaluate(post, other.url)))).toEqual(
+    Array(3).fill("blocked"),
+  );
+  expect(other.asked).toEqual([]);
+});
