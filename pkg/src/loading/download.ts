@@ -20,7 +20,16 @@ export interface DownloadOptions {
   onProgress?: (progress: LoadProgress) => void;
 }
 
+/** For a file of unknown size: all that a wasm's memory can hold. */
+const MOST_BYTES = 2 ** 32;
+
 export async function sha256(content: Uint8Array | string): Promise<string> {
+  if (!crypto.subtle) {
+    throw new PushbackError(
+      "bad_model",
+      "files can be checked only on a page served by HTTPS or from localhost",
+    );
+  }
   const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
   const digest = await crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>);
   return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -70,7 +79,11 @@ async function fetchBytes(
   expected: Expected,
   { token, onProgress }: DownloadOptions,
 ): Promise<Uint8Array | undefined> {
-  const response = await fetch(url, { headers: token ? { authorization: `Bearer ${token}` } : {} });
+  const response = await fetch(url, {
+    headers: token ? { authorization: `Bearer ${token}` } : {},
+    // A browser's HTTP cache would keep a damaged file, and hold a second copy of a sound one.
+    ...(runtime.cache && { cache: "no-store" }),
+  });
   if (!response.ok || !response.body) {
     await response.body?.cancel();
     if (response.status === 404) return undefined;
@@ -81,11 +94,20 @@ async function fetchBytes(
     : Number(response.headers.get("content-length"));
   const total = expected.bytes ?? (stated || undefined);
   let loaded = 0;
+  // Kept aside, since a browser reports any error in a body's stream as "Failed to fetch".
+  let excess: Error | undefined;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
-      onProgress?.({ file: expected.name, loaded: (loaded += chunk.length), total });
+      loaded += chunk.length;
+      if (loaded > (expected.bytes ?? MOST_BYTES)) {
+        excess = new Error(`it has more than the ${expected.bytes ?? MOST_BYTES} bytes that it may have`);
+        return controller.terminate();
+      }
+      onProgress?.({ file: expected.name, loaded, total });
       controller.enqueue(chunk);
     },
   });
-  return new Uint8Array(await new Response(response.body.pipeThrough(counter)).arrayBuffer());
+  const bytes = await new Response(response.body.pipeThrough(counter)).arrayBuffer();
+  if (excess) throw excess;
+  return new Uint8Array(bytes);
 }

@@ -26,6 +26,9 @@ export function openFolder(source: string, options: DownloadOptions = {}): Folde
 }
 
 function webFolder(base: string, options: DownloadOptions): Folder {
+  if (!URL.canParse(base, globalThis.location?.href)) {
+    throw new PushbackError("invalid_input", `${base} is not a URL that can be fetched from here`);
+  }
   const urls: string[] = [];
   return {
     read(file) {

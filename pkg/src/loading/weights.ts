@@ -1,6 +1,6 @@
 import { runtime } from "#runtime";
 import { manifest as shipped } from "../../weights/manifest.js";
-import { checkVersion, PushbackError } from "../errors.js";
+import { checkVersion, located, PushbackError } from "../errors.js";
 import type { BundledName } from "../runtime/runtime.js";
 import { download, type DownloadOptions, type Expected, fingerprint, verify } from "./download.js";
 import { type Folder, mustRead, openFolder, parseJson } from "./folder.js";
@@ -45,9 +45,15 @@ async function readManifest(folder: Folder, source: string): Promise<unknown> {
 function bundledFolder(options: DownloadOptions): Folder {
   return {
     async read(file) {
-      const found = await runtime.bundled(file.name as BundledName);
-      if (!(found instanceof Uint8Array))
-        return download(new URL(found, globalThis.location?.href).href, file, options);
+      const found = await runtime.bundled(file.name as BundledName).catch((error: unknown) => {
+        throw located(file.name, error, "bad_model");
+      });
+      if (!(found instanceof Uint8Array)) {
+        const url = new URL(found, globalThis.location?.href).href;
+        const bytes = await download(url, file, options);
+        if (!bytes) throw new PushbackError("bad_model", `${file.name} is missing: ${url} answers 404`);
+        return bytes;
+      }
       options.onProgress?.({ file: file.name, loaded: found.length, total: file.bytes });
       return verify(found, file);
     },
