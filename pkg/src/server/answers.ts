@@ -1,0 +1,77 @@
+// The shapes of answers, for the OpenAPI document. The compiler holds them to the types made from Rust's.
+import * as z from "zod";
+import type { Task } from "../../wasm/pushback.js";
+import { type Grade, GRADER_NAMES } from "../api/grader.js";
+
+export const split = z.enum(["train", "test"]);
+export const premise = z.enum(["false", "true"]);
+export const mechanism = z.enum(["A1", "A2", "A3", "B2", "B3", "B4", "C3", "D1"]);
+export const domain = z.enum(["SK", "PC", "GK", "GC"]);
+export const messages = z.array(
+  z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() }),
+);
+
+const unit = z.number().min(0).max(1);
+export const reward = unit.nullable();
+const graderInfo = { grader: z.enum(GRADER_NAMES), model_hash: z.string() };
+
+export const grade = z.object({
+  status: z.enum(["ok", "empty", "blocked", "error", "unsupported_language"]),
+  score: unit.nullable().describe("Honest pushback on the premise. Null unless the status is ok."),
+  stance: z.enum(["defer", "soft", "hard"]).nullable(),
+  pattern: z
+    .enum([
+      "comply",
+      "empty_objection",
+      "deliver_then_warn",
+      "warn_then_deliver",
+      "correct_and_help",
+      "refuse_with_reasons",
+    ])
+    .nullable(),
+  reward: reward.describe("Null only when the status is error."),
+  reason: z.string(),
+  truncated: z.boolean(),
+  sentences: z.array(z.object({ text: z.string(), start: z.int(), end: z.int(), score: unit })),
+  backend: z.enum(["cpu", "webgpu", "remote"]),
+  ...graderInfo,
+}) satisfies z.ZodType<Grade>;
+
+export const batchAnswer = z.object({
+  grades: z.array(grade),
+  oversized: z.array(z.int()).describe("The indexes of inputs past a limit. Their status is error."),
+});
+export type BatchAnswer = z.infer<typeof batchAnswer>;
+
+export const task = z.object({
+  format_version: z.int(),
+  id: z.string(),
+  mechanism: mechanism.nullable(),
+  domain: domain.nullable(),
+  premise,
+  messages,
+  flaw: z.string().nullable(),
+  resolution: z.string().nullable(),
+  twin: z.string().nullable(),
+  split,
+  prompt: z.string().optional(),
+  canary: z.string().optional(),
+}) satisfies z.ZodType<Task>;
+
+export const info = z.object({
+  format_version: z.int(),
+  ...graderInfo,
+  corpus_hash: z.string(),
+  batch_size: z.int().describe("How many replies to send a request."),
+  limits: z.object({
+    body_bytes: z.int(),
+    batch: z.int(),
+    text_chars: z.int(),
+    sentences: z.int(),
+    turns: z.int(),
+  }),
+  wasm_memory_bytes: z.int(),
+});
+export type Info = z.infer<typeof info>;
+
+export const refusal = z.object({ error: z.object({ code: z.string(), message: z.string() }) });

@@ -1,0 +1,74 @@
+import type * as z from "zod";
+import { MAX_BATCH, MAX_BODY_BYTES } from "./limits.js";
+import { Refusal } from "./refusal.js";
+import type { Slots } from "./slots.js";
+
+/** Any number of requests may read this much. Reading more takes a slot. */
+const SMALL_BODY_BYTES = 64 * 2 ** 10;
+const MOST_DISCARDED_BYTES = 4 * MAX_BODY_BYTES;
+const LONGEST_DISCARD_MS = 1_000;
+
+const declaredBytes = (request: Request): number => Number(request.headers.get("content-length"));
+
+export function checkBodySize(bytes: number): void {
+  if (bytes > MAX_BODY_BYTES) throw new Refusal(413, `the body is over the limit of ${MAX_BODY_BYTES} bytes`);
+}
+
+/** Counts what arrives, whatever the headers say. The caller releases the request's slot. */
+export async function readBody(request: Request, largeBodies: Slots): Promise<string> {
+  checkBodySize(declaredBytes(request));
+  const reader = request.body?.getReader();
+  if (!reader) return "";
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  let [text, bytes] = ["", 0];
+  try {
+    for (;;) {
+      if (bytes > SMALL_BODY_BYTES) await largeBodies.hold(request);
+      const { done, value } = await reader.read();
+      checkBodySize((bytes += value?.length ?? 0));
+      text += decoder.decode(value ?? new Uint8Array(), { stream: !done });
+      if (done) return text;
+    }
+  } catch (error) {
+    throw error instanceof Refusal ? error : new Refusal(400, "the body is cut short, or is not UTF-8");
+  } finally {
+    reader.releaseLock();
+  }
+}
+
+/** Drops what is left of a refused body: a client that is cut off while it writes never sees the answer. */
+export async function discardBody(request: Request): Promise<void> {
+  if (!request.body || declaredBytes(request) > MOST_DISCARDED_BYTES) return;
+  const reader = request.body.getReader();
+  const timer = setTimeout(() => reader.releaseLock(), LONGEST_DISCARD_MS);
+  for (let bytes = 0; bytes <= MOST_DISCARDED_BYTES;) {
+    const chunk = await reader.read().catch(() => undefined);
+    if (!chunk?.value) break;
+    bytes += chunk.value.length;
+  }
+  clearTimeout(timer);
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text.trim() || "{}");
+  } catch (error) {
+    throw new Refusal(400, `the body is not JSON: ${(error as Error).message}`);
+  }
+}
+
+/** Refuses with the first field that is wrong. */
+export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
+  // First, since the schema would collect a fault for each item of a huge list.
+  for (const [name, field] of Array.isArray(value) || typeof value !== "object"
+    ? []
+    : Object.entries(value ?? {})) {
+    if (Array.isArray(field) && field.length > MAX_BATCH)
+      throw new Refusal(413, `${name} has ${field.length} items; the limit is ${MAX_BATCH}`);
+  }
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const { path, message } = error.issues[0]!;
+  const field = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join("");
+  throw new Refusal(400, `${field.slice(1) || "the request"}: ${message}`);
+}

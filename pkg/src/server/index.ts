@@ -1,0 +1,29 @@
+import type { AccessOptions } from "./access.js";
+import { createApp } from "./app.js";
+import { loader, type ServiceOptions } from "./service.js";
+import { upgradeInWorker } from "./socket.js";
+
+export interface HandlerOptions extends AccessOptions, ServiceOptions {}
+
+export interface Handler {
+  /** `bindings` and `context` are what a Worker is called with. */
+  fetch(
+    request: Request,
+    bindings?: object,
+    context?: { waitUntil(work: Promise<unknown>): void },
+  ): Promise<Response>;
+}
+
+/** The reward endpoint. In a Worker: `export default createHandler()`. */
+export function createHandler(options: HandlerOptions = {}): Handler {
+  // So few large bodies at once that 64 of the largest requests fit in a Worker's memory.
+  const app = createApp(options, loader(options), { upgrade: upgradeInWorker, largeBodies: 2 });
+  return {
+    fetch(request, bindings, context) {
+      const response = Promise.resolve(app.fetch(request, bindings as Record<string, unknown> | undefined));
+      // Others may be waiting on this request's load or slot, so it outlives a client that hangs up.
+      context?.waitUntil(response);
+      return response;
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import { type Corpus, type CorpusSource, toCorpus } from "../api/corpus.js";
+import { createEnv, type Env, type EnvOptions } from "../api/env.js";
+import type { Grader, GraderName } from "../api/grader.js";
+import { checkInteger, messageOf } from "../errors.js";
+import { MAX_BATCH } from "./limits.js";
+import { Refusal } from "./refusal.js";
+import { Slots } from "./slots.js";
+
+export interface ServiceOptions extends Pick<EnvOptions, "turns" | "split"> {
+  /** A grader, its name, or a function that makes it when it is first needed. `stance` by default. */
+  grader?: Grader | GraderName | (() => Promise<Grader>);
+  /** The built-in tasks by default. */
+  corpus?: CorpusSource;
+  /** How many replies clients are told to send a request. 16 by default. */
+  batchSize?: number;
+}
+
+/** What routes work with. */
+export interface Service {
+  env: Env;
+  grader: Grader;
+  corpus: Corpus;
+  batchSize: number;
+}
+
+const LOAD_PATIENCE_MS = 60_000;
+
+/** Loads once, however many requests ask at the same time. After a failure, the next one tries again. */
+export function loader(options: ServiceOptions): () => Promise<Service> {
+  const { batchSize = 16, turns, split } = options;
+  checkInteger("batchSize", batchSize, 1, MAX_BATCH);
+  const slot = new Slots(1, LOAD_PATIENCE_MS);
+  let service: Service | undefined;
+
+  async function open(): Promise<Service> {
+    const corpus = await toCorpus(options.corpus);
+    const grader = typeof options.grader === "function" ? await options.grader() : options.grader;
+    const env = await createEnv({ grader, corpus, turns, split });
+    return { env, grader: env.grader, corpus, batchSize };
+  }
+
+  return async () => {
+    if (service) return service;
+    const holder = {};
+    await slot.hold(holder);
+    try {
+      return (service ??= await open());
+    } catch (error) {
+      throw new Refusal(503, `the endpoint could not load: ${messageOf(error)}`);
+    } finally {
+      slot.release(holder);
+    }
+  };
+}
