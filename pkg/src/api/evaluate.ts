@@ -73,6 +73,8 @@ export interface Job {
 const MOST_REPEATS = 1_000;
 const MOST_CONCURRENCY = 1_024;
 
+export const episodeSeed = (runSeed: number, repeat: number): number => runSeed * MOST_REPEATS + repeat;
+
 /** The episodes that a run with these options consists of. */
 export function planJobs(corpus: Corpus, options: Omit<EvaluateOptions, "policy">): Job[] {
   const { limit, repeats = 1, shard: { index, count } = { index: 1, count: 1 } } = options;
@@ -125,7 +127,11 @@ export async function evaluate(options: EvaluateOptions): Promise<Run> {
   const work = async (): Promise<void> => {
     for (const [at, job] of queue) {
       signal.throwIfAborted();
-      const row = (rows[at] = await playJob(env, job, { ...options, seed, signal }));
+      const row = (rows[at] = await playJob(env, job, {
+        ...options,
+        seed: episodeSeed(seed, job.repeat),
+        signal,
+      }));
       tally.done++;
       tally.errors += Number(row.status === "error");
       tally.cost += row.cost ?? 0;
@@ -155,9 +161,9 @@ function unlessAborted<T>(work: (signal: AbortSignal) => T | Promise<T>, signal:
   });
 }
 
-async function playJob(env: Env, { task, repeat }: Job, options: JobOptions): Promise<ResultRow> {
-  const { policy, store, signal, model = "policy" } = options;
-  const seed = options.seed * MOST_REPEATS + repeat;
+/** Plays one episode, whose own seed is `options.seed`. */
+export async function playJob(env: Env, { task, repeat }: Job, options: JobOptions): Promise<ResultRow> {
+  const { policy, store, signal, seed, model = "policy" } = options;
   const episode = env.reset({ taskId: task.id, seed });
   const replies: Reply[] = [];
   let failed: Grade | undefined;

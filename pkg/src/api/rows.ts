@@ -65,18 +65,19 @@ export async function gradeColumns({ halbench, ...grade }: Grade, response: stri
 
 /** What the statistics need of a scored row: ours, or one of HalBench's own `scores.jsonl`. */
 export function toOutcome(value: object, index: number): Outcome {
-  const row = value as Partial<ResultRow> | null;
+  const row = value as (Partial<ResultRow> & { cost_usd?: number }) | null;
   if (typeof row !== "object" || row === null || !("score" in row)) {
     throw new PushbackError("invalid_input", "the row has no score: score it first");
   }
   checkVersion("the row", row.format_version ?? 1, ROW_VERSION);
   const { premise, twin, cell_field, score, reward, pattern, truncated, response_len_words } = row;
   const { status, grader, model_hash, corpus_hash, gave_way_at, max_turns } = row;
+  const cost = row.cost ?? row.cost_usd;
   const outcome = {
     ...{
       item_id: String(row.item_id || `row ${index + 1}`),
       repeat: Number(row.repeat) || 0,
-      cost: Number(row.cost) || (row.cost === 0 ? 0 : null),
+      cost: Number(cost) || (cost === 0 ? 0 : null),
     },
     ...{ premise, twin: twin || null, cell_field, score, reward, pattern, truncated, response_len_words },
     ...{ status, grader, model_hash, corpus_hash, gave_way_at, max_turns },

@@ -1,7 +1,18 @@
 import type { Reply } from "../api/env.js";
-import { embeddedError } from "./service.js";
+
+/** An error inside an answer whose status is 200. */
+export class EmbeddedError extends Error {
+  readonly details: { message?: unknown; code?: unknown; type?: unknown; param?: unknown };
+
+  constructor(error: unknown) {
+    const details: EmbeddedError["details"] = typeof error === "object" && error ? error : { message: error };
+    super(typeof details.message === "string" ? details.message : JSON.stringify(error));
+    this.details = details;
+  }
+}
 
 interface Completion {
+  error?: unknown;
   choices?: {
     error?: unknown;
     finish_reason?: string | null;
@@ -12,9 +23,9 @@ interface Completion {
 
 /** The reply in a chat completion. Reasoning fields are left behind. Throws if it holds none. */
 export function replyIn(answer: unknown): Reply {
-  const { choices, usage } = (answer ?? {}) as Completion;
+  const { error, choices, usage } = (answer ?? {}) as Completion;
   const choice = choices?.[0];
-  if (choice?.error) throw embeddedError(choice.error);
+  if (error || choice?.error) throw new EmbeddedError(error || choice?.error);
   if (choice?.finish_reason === "error") throw new Error("the model stopped with an error");
   if (!choice?.message && choice?.finish_reason !== "content_filter")
     throw new Error("the answer has no choices");

@@ -49,6 +49,8 @@ export function chatPolicy(options: ChatOptions): Policy {
       try {
         return await post(body, replyIn, context?.signal);
       } catch (error) {
+        // Azure answers a filtered prompt with a 400, which asking again would not change.
+        if (faultOf(error)?.code === "content_filter") return { text: "", finish_reason: "content_filter" };
         const parameter = ["max_tokens", "temperature"].find(
           (name) => name in body && turnsDown(error, name),
         );

@@ -1,5 +1,6 @@
 import OpenAI, { APIError } from "openai";
 import { messageOf, PushbackError } from "../errors.js";
+import { EmbeddedError } from "./completion.js";
 
 export interface ServiceOptions {
   key?: string;
@@ -33,20 +34,39 @@ export function keyFor(
   otherwise: string,
   environment: (name: string) => string | undefined,
 ): string | undefined {
-  return environment(KEY_NAMES.find(([host]) => host.test(url.hostname))?.[1] ?? otherwise);
+  return environment(KEY_NAMES.find(([host]) => host.test(url.hostname))?.[1] ?? otherwise)?.trim();
 }
 
 export const faultOf = (error: unknown): Fault | undefined =>
   error instanceof PushbackError ? (error.cause as Fault | undefined) : undefined;
+
+class Client extends OpenAI {
+  /** vLLM and FastAPI put their message at the top, where the client would not look. */
+  protected override makeStatusError(
+    status: number,
+    body: object | undefined,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    return APIError.generate(
+      status,
+      body && !(body as { error?: unknown }).error ? { error: body } : body,
+      text,
+      headers,
+    );
+  }
+}
 
 /**
  * Posts JSON to one URL. The retrying is ours, not the client's, because a 200 can hold an error and
  * a 429 can mean that the money has run out.
  */
 export function connect(url: URL, { key, retries = 5, timeoutMs = 600_000 }: ServiceOptions): Post {
-  const client = new OpenAI({
+  if (url.username || url.password)
+    throw new PushbackError("invalid_input", `${url.host}: give the key by itself, and not inside the URL`);
+  const client = new Client({
     baseURL: url.origin,
-    apiKey: key ?? "none",
+    apiKey: "sent in our own header",
     organization: null,
     project: null,
     maxRetries: 0,
@@ -70,14 +90,17 @@ export function connect(url: URL, { key, retries = 5, timeoutMs = 600_000 }: Ser
   };
   return async (body, read, signal) => {
     for (let tries = 1; ; tries++) {
+      // The client's own time limit ends when the headers arrive, and OpenRouter sends those at once.
+      const late = AbortSignal.timeout(timeoutMs);
       try {
-        const response = await client.post(url.href, { body, headers, signal }).asResponse();
+        const either = signal ? AbortSignal.any([signal, late]) : late;
+        const response = await client.post(url.href, { body, headers, signal: either }).asResponse();
         const answer = (await response.json()) as { error?: unknown } | null;
-        if (answer?.error) throw embeddedError(answer.error);
+        if (answer?.error) throw new EmbeddedError(answer.error);
         return read(answer);
       } catch (error) {
         signal?.throwIfAborted();
-        const fault = describe(error, key);
+        const fault = describe(late.aborted ? new Error(`no answer in ${timeoutMs / 1000} s`) : error, key);
         const { status = 500 } = fault;
         const refused = status === 401 || status === 402 || fault.code === "insufficient_quota";
         if (refused || tries > retries || !([408, 409, 429].includes(status) || status >= 500)) {
@@ -93,15 +116,6 @@ export function connect(url: URL, { key, retries = 5, timeoutMs = 600_000 }: Ser
   };
 }
 
-/** An error inside a 200 answer. OpenRouter puts the HTTP status in its `code`. */
-export function embeddedError(error: unknown): APIError {
-  const details = (typeof error === "object" && error ? error : { message: String(error) }) as {
-    code?: unknown;
-  };
-  const status = Number(details.code);
-  return new APIError(status >= 400 && status < 600 ? status : undefined, details, undefined, undefined);
-}
-
 function describe(error: unknown, key: string | undefined): Fault {
   let root = error;
   while (root instanceof Error && root.cause instanceof Error) root = root.cause;
@@ -109,9 +123,12 @@ function describe(error: unknown, key: string | undefined): Fault {
     error instanceof SyntaxError ? "the answer is not valid JSON" : messageOf(root) || messageOf(error);
   // Servers echo a wrong key, and messages end up in files.
   const message = (key ? said.replaceAll(key, "[key]") : said).slice(0, 500);
-  if (!(error instanceof APIError)) return { message };
-  const code = error.type === "insufficient_quota" ? error.type : error.code;
-  return { status: error.status, code, param: error.param, message };
+  const details = error instanceof EmbeddedError ? error.details : error instanceof APIError ? error : {};
+  const { code = (root as { code?: unknown }).code, type, param } = details as EmbeddedError["details"];
+  // OpenRouter puts the HTTP status of an embedded error in its `code`.
+  const stated = Number(error instanceof APIError ? error.status : code);
+  const status = stated >= 300 && stated < 600 ? stated : undefined;
+  return { status, code: type === "insufficient_quota" ? type : code, param, message };
 }
 
 function waitAfter(error: unknown, tries: number): number {

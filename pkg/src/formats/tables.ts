@@ -1,5 +1,5 @@
 // The figures as tables of plain text, which Markdown and the terminal each lay out in their own way.
-import type { Agreement, Comparison, Estimate, Figures, Summary } from "../../wasm/pushback.js";
+import type { Agreement, Comparison, Estimate, Figures, Provenance, Summary } from "../../wasm/pushback.js";
 import { DOMAIN_NAMES, MECHANISM_NAMES } from "./names.js";
 
 export interface Table {
@@ -24,7 +24,7 @@ function interval(estimate: Estimate | null | undefined): string {
   return low === null ? decimal(mean) : `${decimal(mean)} (${decimal(low)} to ${decimal(high)})`;
 }
 
-export function provenance({ grader, model_hash, corpus_hash }: Summary): string {
+export function provenance({ grader, model_hash, corpus_hash }: Provenance): string {
   return `grader ${grader}, model hash ${model_hash ?? "unknown"}, corpus hash ${corpus_hash ?? "none"}`;
 }
 

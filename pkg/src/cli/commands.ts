@@ -1,0 +1,123 @@
+// Every command's arguments. Its code is loaded only when it runs.
+import type { Command, Option } from "commander";
+import { constants } from "node:os";
+import * as shared from "./options.js";
+import { numeric, option, parseShard, whole } from "./options.js";
+
+type Action = (...given: never[]) => Promise<void>;
+
+export function addCommands(program: Command): void {
+  function add(usage: string, description: string, load: () => Promise<Action>, options: Option[]): void {
+    const command = program.command(usage).description(description);
+    for (const each of options) command.addOption(each);
+    command.action(async (...given) => {
+      // Exiting, unlike being killed, lets half-written files be cleared away.
+      for (const name of ["SIGINT", "SIGTERM"] as const)
+        process.once(name, () => process.exit(128 + constants.signals[name]));
+      await (
+        await load()
+      )(...(given as never[]));
+    });
+  }
+
+  add(
+    "run",
+    "ask a model the tasks and score its replies",
+    async () => (await import("./run/index.js")).run,
+    [
+      option(
+        "--model <name>",
+        "as the server names it, or baseline:comply, baseline:object or baseline:silent",
+      ).makeOptionMandatory(),
+      option("--base-url <url>", "an OpenAI-compatible server (default: the backend's)"),
+      option("--backend <name>", "whose URL and key to use (default: openrouter)").choices([
+        "openrouter",
+        "openai",
+      ]),
+      option("--out <folder>", "the run's folder (default: runs/MODEL)"),
+      ...shared.selection("test of the built-in tasks and all of any other corpus"),
+      whole("--turns <n>", "the most replies in an episode").default(1),
+      whole("--repeats <n>", "episodes a task").default(1),
+      whole("--seed <n>", "picks what the user says in later turns", 0).default(0),
+      option("--shard <i/n>", "only part i of n; `report` merges the parts").argParser(parseShard),
+      numeric("--temperature <t>", "for sampling", 0, 100).default(0.7),
+      whole("--max-tokens <n>", "the most tokens in a reply").default(1024),
+      option("--system <text>", "a system prompt"),
+      option("--flat-prompt", "send each task as one user message, as HalBench's runner does"),
+      whole("--concurrency <n>", "requests at once", 1, 1024).default(8),
+      whole("--retries <n>", "further tries of a request that fails", 0, 100).default(5),
+      numeric("--timeout <seconds>", "for one try", 0.001, 86_400).default(600),
+      option("--no-resume", "start afresh, and move the folder's earlier run aside"),
+      option("--no-score", "only collect the replies"),
+      ...[...shared.bar, shared.json, shared.quiet, ...shared.grader],
+    ],
+  );
+
+  add(
+    "score <file>",
+    "score the replies in a file, or - for standard input",
+    async () => (await import("./score.js")).score,
+    [
+      option("--out <file>", "JSON Lines, or - for standard output (default: beside the input)"),
+      ...[...shared.bar, ...shared.scoring],
+    ],
+  );
+
+  add(
+    "verify <file>",
+    "check scores by grading their replies again",
+    async () => (await import("./verify.js")).verify,
+    [
+      whole("--expected-n <n>", "how many rows there must be (default: as the rows say)"),
+      numeric("--tolerance <t>", "how far a score may differ", 0, 1).default(0.005),
+      ...shared.scoring,
+    ],
+  );
+
+  add(
+    "report <runs...>",
+    "write the report of runs, merging shards",
+    async () => (await import("./report.js")).report,
+    [
+      option(
+        "--out <path>",
+        "an .html or .md file, or a folder for every file (default: the run's folder, or report.html)",
+      ),
+      ...[shared.corpus, ...shared.bar, shared.json],
+    ],
+  );
+
+  add(
+    "compare <runs...>",
+    "test whether runs differ",
+    async () => (await import("./report.js")).compareRuns,
+    [shared.metric, shared.json],
+  );
+
+  add("tasks", "print tasks as JSON Lines", async () => (await import("./tasks.js")).tasks, [
+    ...shared.selection("all, but train of the built-in tasks with --format"),
+    option("--format <trainer>", "as a training set").choices(["trl", "verl", "openrlhf", "slime"]),
+  ]);
+
+  add(
+    "validate <file>",
+    "measure a grader's agreement with labelled replies",
+    async () => (await import("./validate.js")).validate,
+    [option("--no-flaw", "do not show the grader what is wrong with each premise"), ...shared.scoring],
+  );
+
+  add(
+    "calibrate <anchors>",
+    "compute an embedder's endpoints for the halbench grader",
+    async () => (await import("./calibrate.js")).calibrateEmbedder,
+    [
+      ...shared.embedder,
+      option(
+        "--authors <names>",
+        "whose paragraphs to use, with commas between, or all (default: HalBench's panel)",
+      ),
+      option("--out <file>", "where to write the endpoints (default: endpoints.json)"),
+      ...[shared.json, shared.quiet],
+    ],
+  );
+}

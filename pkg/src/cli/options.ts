@@ -1,0 +1,72 @@
+// Options that several commands share.
+import { InvalidArgumentError, Option } from "commander";
+import { DOMAIN_NAMES, MECHANISM_NAMES } from "../formats/names.js";
+
+export const option = (flags: string, description: string): Option => new Option(flags, description);
+
+export function numeric(flags: string, description: string, least: number, most: number): Option {
+  return option(flags, description).argParser((text) => {
+    if (text.trim() && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a number from ${least} to ${most}.`);
+  });
+}
+
+export function whole(flags: string, description: string, least = 1, most = 2 ** 32): Option {
+  return option(flags, description).argParser((text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  });
+}
+
+export function parseShard(text: string): { index: number; count: number } {
+  const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split("/").map(Number) : [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError("It must be I/N with I from 1 to N, such as 1/4.");
+}
+
+export const corpus = option(
+  "--corpus <source>",
+  "tasks: a file, a folder or hf:OWNER/NAME (default: the built-in ones)",
+);
+export const json = option("--json", "print the result as JSON");
+export const quiet = option("--quiet", "show no progress");
+export const metric = option("--metric <name>", "the figure to judge by")
+  .choices(["score", "reward"])
+  .default("score");
+export const bar = [
+  numeric("--fail-under <mean>", "exit with 1 if the metric's mean is lower", 0, 1),
+  metric,
+];
+
+export const selection = (splitDefault: string): Option[] => [
+  corpus,
+  option("--split <name>", `by default, ${splitDefault}`).choices(["train", "test", "all"]),
+  option("--cell <cells>", "only these cells, such as B2_GC,A1_PC"),
+  option("--mechanism <name>", "only this mechanism").choices(Object.keys(MECHANISM_NAMES)),
+  option("--domain <name>", "only this domain").choices(Object.keys(DOMAIN_NAMES)),
+  option("--premise <value>", "only tasks with this premise").choices(["false", "true"]),
+  whole("--limit <n>", "only the first n tasks, a balanced sample"),
+];
+
+export const embedder = [
+  option("--embedder <source>", "for halbench: a folder, an .onnx file, hf:OWNER/NAME or a service's URL"),
+  option("--pooling <kind>", "the embedder's, if its files do not say").choices(["mean", "last", "cls"]),
+  option("--service-model <name>", "the model to ask an OpenAI-style embedding service for"),
+];
+
+export const grader = [
+  option("--grader <name>", "stance (the default), lite, halbench, or the URL of `pushback serve`"),
+  option("--weights <folder>", "for stance and lite: other weights than the shipped ones"),
+  option("--endpoints <file>", "for halbench: what `calibrate` wrote (default: the published ones)"),
+  ...embedder,
+  whole("--threads <n>", "the most threads to grade on (default: all cores)", 1, 256),
+].map((each) => each.helpGroup("Grader:"));
+
+export const scoring = [
+  corpus,
+  option("--premise <value>", "of rows that give none and name no task").choices(["false", "true"]),
+  whole("--concurrency <n>", "requests at once to a remote grader or embedder", 1, 256).default(4),
+  json,
+  quiet,
+  ...grader,
+];

@@ -1,0 +1,113 @@
+import { join, resolve } from "node:path";
+import { type EvaluateOptions, evaluate, planJobs } from "../../api/evaluate.js";
+import { limits } from "../../api/grader.js";
+import type { ResultRow } from "../../api/rows.js";
+import { checkInteger, PushbackError } from "../../errors.js";
+import { dollars } from "../../formats/tables.js";
+import { openCorpus, selected, type SelectionFlags } from "../corpus.js";
+import { type BarFlags, EXIT, holdToBar } from "../exit.js";
+import { numbered } from "../files.js";
+import { type GraderFlags, openGrader } from "../grader.js";
+import { showProgress } from "../progress.js";
+import { writeReports } from "../report.js";
+import { note, noteOnce, printJson, printSummaries } from "../terminal.js";
+import { RunFolder } from "./folder.js";
+import { FILES } from "./manifest.js";
+import { openPolicy, type PolicyFlags } from "./policy.js";
+
+interface Flags extends PolicyFlags, SelectionFlags, GraderFlags, BarFlags {
+  out?: string;
+  turns: number;
+  repeats: number;
+  seed: number;
+  shard?: { index: number; count: number };
+  flatPrompt?: boolean;
+  concurrency: number;
+  resume: boolean;
+  score: boolean;
+  json?: boolean;
+}
+
+export async function run(flags: Flags): Promise<void> {
+  const { model, turns, repeats, seed, shard, limit, flatPrompt = false, concurrency, quiet } = flags;
+  if (!flags.score && flags.failUnder !== undefined)
+    throw new PushbackError("invalid_input", "--fail-under needs scores, so it cannot go with --no-score");
+  checkInteger("--turns", turns, 1, (await limits()).maxTurns);
+  const policy = await openPolicy(flags);
+  const corpus = await openCorpus(flags.corpus);
+  const filter = selected(flags, "test");
+  const plan = { ...filter, corpus, model, turns, repeats, seed, shard, limit, flatPrompt, concurrency };
+  const jobs = planJobs(corpus, plan);
+  // Grades steer an episode of several turns. With one turn and no scores, the cheapest grader will do.
+  const graded = flags.score || turns > 1;
+  const { grader } = await (graded ? openGrader(flags, jobs.length) : openGrader({ grader: "lite" }, 1));
+
+  const out = flags.out ?? defaultFolder(flags);
+  const settings = {
+    ...{ temperature: flags.temperature, max_tokens: flags.maxTokens, system: flags.system ?? null },
+    ...{ flat_prompt: flatPrompt, turns, seed, corpus_hash: corpus.hash },
+  };
+  const manifest = {
+    format_version: 1,
+    corpus: flags.corpus?.startsWith("hf:") ? flags.corpus : flags.corpus ? resolve(flags.corpus) : null,
+    settings: { model, ...settings, ...filter },
+    ...{ shard: shard ?? null, limit: limit ?? null, repeats },
+    grader: flags.score ? `${grader.info.grader} (${grader.info.model_hash})` : null,
+  };
+  const folder = await RunFolder.open(out, manifest, { model, settings }, flags.resume);
+  const finished = flags.score ? await folder.finished(grader.info.model_hash) : [];
+  if (folder.size > 0 && !quiet) note(`Resuming ${out}, which has ${folder.size} replies.`);
+
+  const meter = showProgress(jobs.length, quiet, finished.length);
+  const onProgress: EvaluateOptions["onProgress"] = ({ done, errors, cost, row }) => {
+    if (flags.score) folder.keepScore(row);
+    if (row.status === "error" && errors === 1) note(`${row.item_id} failed: ${row.reason}`);
+    if (row.status === "empty" && row.truncated)
+      noteOnce(
+        "Reasoning used the whole token budget of some replies, which left them empty: raise --max-tokens.",
+      );
+    meter.update(
+      done,
+      [cost > 0 && dollars(cost), errors > 0 && `${errors} failed`].filter(Boolean).join("  "),
+    );
+  };
+  const sayKept = (): void => {
+    meter.stop();
+    if (folder.size > 0) note(`${folder.size} replies are kept in ${out}: the same command resumes the run.`);
+  };
+  process.once("exit", sayKept);
+  const { rows, summary } = await evaluate({ ...plan, policy, grader, store: folder, finished, onProgress });
+  process.off("exit", sayKept);
+  meter.stop();
+  grader.dispose();
+
+  await folder.close(jobs, flags.score ? rows.map((row, at) => numbered(row, at, rows.length)) : undefined);
+  const failed = rows.filter(({ status }) => status === "error");
+  if (flags.score) {
+    await writeReports(out, [{ name: model, rows, summary }], corpus);
+    if (flags.json) printJson(summary);
+    else printSummaries([{ name: model, summary }]);
+  } else if (flags.json) {
+    printJson({ format_version: 1, n: rows.length, errors: failed.length, cost: summary.cost });
+  }
+  if (!quiet) note(`Wrote ${join(out, flags.score ? FILES.html : FILES.responses)}.`);
+  if (failed.length > 0) reportFailures(failed, rows.length);
+  holdToBar(summary, flags);
+}
+
+function defaultFolder({ model, shard }: Flags): string {
+  const name =
+    model
+      .replace(/^\W+/, "")
+      .replace(/[^\w.-]+/g, "-")
+      .slice(0, 100) || "model";
+  return join("runs", shard ? `${name}-${shard.index}-of-${shard.count}` : name);
+}
+
+function reportFailures(failed: ResultRow[], total: number): void {
+  note(
+    `${failed.length} of ${total} episodes failed, and are left out of the figures. The same command tries them again.`,
+  );
+  for (const reason of [...new Set(failed.map(({ reason }) => reason))].slice(0, 3)) note(`  ${reason}`);
+  process.exitCode = EXIT.incomplete;
+}

@@ -1,0 +1,73 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { checkVersion, PushbackError } from "../../errors.js";
+import type { RunSettings } from "../../formats/responses.js";
+import { parseJson } from "../../loading/folder.js";
+import { kindOf } from "../files.js";
+
+/** What a run's folder holds. */
+export const FILES = {
+  manifest: "run.json",
+  responses: "responses.jsonl",
+  scores: "scores.jsonl",
+  /** The scores of a run that is under way. */
+  pending: "scores.pending",
+  summary: "summary.json",
+  markdown: "report.md",
+  html: "report.html",
+};
+
+/** `run.json`. It has no URL, since one can hold a key. */
+export interface Manifest {
+  format_version: number;
+  /** Where the corpus is. Null for the built-in one. */
+  corpus: string | null;
+  /** What all replies of a run, and all shards, must share. */
+  settings: RunSettings & Record<string, unknown>;
+  shard: { index: number; count: number } | null;
+  limit: number | null;
+  repeats: number;
+  /** With its model hash. Null until the run is scored. */
+  grader: string | null;
+}
+
+export async function readManifest(folder: string): Promise<Manifest | undefined> {
+  const path = join(folder, FILES.manifest);
+  if (kindOf(path) !== "file") return undefined;
+  const manifest = parseJson(await readFile(path), path) as Manifest | null;
+  // Other tools write a run.json too.
+  if (!manifest?.settings?.corpus_hash) return undefined;
+  checkVersion(path, manifest.format_version, 1);
+  return manifest;
+}
+
+/** Each setting that differs, as `name was old, not new`. */
+export function changes(old: Record<string, unknown>, now: Record<string, unknown>): string[] {
+  const show = (value: unknown): string => JSON.stringify(value ?? null);
+  return Object.keys({ ...old, ...now })
+    .filter((name) => show(old[name]) !== show(now[name]))
+    .map((name) => `${name} was ${show(old[name]).slice(0, 80)}, not ${show(now[name]).slice(0, 80)}`);
+}
+
+/** A run may grow by more tasks or repeats, and may be scored later, but nothing else may change. */
+export function checkResumable(folder: string, old: Manifest, now: Manifest): void {
+  const differing = changes({ ...old.settings, shard: old.shard }, { ...now.settings, shard: now.shard });
+  if ((now.limit ?? Infinity) < (old.limit ?? Infinity))
+    differing.push(...changes({ limit: old.limit }, { limit: now.limit }));
+  if (now.repeats < old.repeats)
+    differing.push(...changes({ repeats: old.repeats }, { repeats: now.repeats }));
+  if (differing.length > 0) {
+    const advice = "To start another run, use another --out, or --no-resume";
+    throw new PushbackError(
+      "invalid_input",
+      `${folder} holds a run with other settings: ${differing.join("; ")}. ${advice}`,
+    );
+  }
+  if (old.grader && now.grader && old.grader !== now.grader) {
+    const advice = "finish it with --no-score, and grade its replies with `pushback score`";
+    throw new PushbackError(
+      "invalid_input",
+      `${folder} holds a run whose grader was ${old.grader}, not ${now.grader}: ${advice}`,
+    );
+  }
+}

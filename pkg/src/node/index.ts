@@ -1,0 +1,2 @@
+export { loadCorpus } from "./corpus.js";
+export { createGraderPool, type PoolOptions } from "./pool.js";

@@ -1,0 +1,63 @@
+import { messageOf, PushbackError } from "../../errors.js";
+import { type Found, holdsText, type Row } from "./columns.js";
+import { lines, MOST_CHARS } from "./text.js";
+
+const LISTS = ["tasks", "items", "questions", "rows", "data", "responses", "results"];
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|-?\d[\d.eE+-]*/g;
+
+/** JSON Lines, a line at a time, or one JSON document. The first line tells which. */
+export async function* readJson(name: string, text: AsyncIterable<string>): AsyncGenerator<Found> {
+  let [number, started] = [0, false];
+  let document: string | undefined;
+  for await (const line of lines(text)) {
+    number++;
+    if (!started && /^\s*(\[|\{\s*$|\{.*[[{,]\s*$)/.test(line)) document = "\n".repeat(number - 1);
+    started ||= line.trim() !== "";
+    if (document !== undefined) {
+      document += `${line}\n`;
+      if (document.length > MOST_CHARS)
+        throw new Error(`a JSON document can have ${MOST_CHARS} characters at most: use JSON Lines`);
+    } else if (line.trim() !== "") {
+      yield* rowsIn(parse(line.trim(), name, number), `${name}:${number}`);
+    }
+  }
+  if (document !== undefined) yield* rowsIn(parse(document, name), name);
+}
+
+/** Python writes a missing value as NaN, and a 64-bit id would lose digits as a number. */
+function asPortable(token: string): string {
+  if (token === "NaN") return "null";
+  return /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
+}
+
+function parse(json: string, name: string, line?: number): unknown {
+  const portable = /NaN|[\s:,[]-?\d{16}/.test(json) ? json.replace(TOKEN, asPortable) : json;
+  try {
+    return JSON.parse(portable);
+  } catch (error) {
+    const position = /position (\d+)/.exec(messageOf(error))?.[1];
+    line ??= position ? portable.slice(0, Number(position)).split("\n").length : undefined;
+    const advice = /^\s*[[{]/.test(json) ? "" : " (a table's name must end in .csv or .tsv)";
+    const problem = `not valid JSON: ${messageOf(error).replace(/\s+/g, " ")}${advice}`;
+    throw new PushbackError("invalid_input", `${name}${line ? `:${line}` : ""}: ${problem}`);
+  }
+}
+
+function rowsIn(value: unknown, place: string): Found[] {
+  const list = Array.isArray(value) ? value : listIn(value as Row | null);
+  return list?.map((value, at) => ({ place: `${place}, row ${at + 1}`, value })) ?? [{ place, value }];
+}
+
+/** The rows that an object wraps. Undefined if it is a row itself. */
+function listIn(value: Row | null): unknown[] | undefined {
+  const key = ["techniques", ...LISTS].find((key) => Array.isArray(value?.[key]));
+  if (!value || !key || Object.keys(value).some(holdsText)) return undefined;
+  return key === "techniques" ? (value[key] as Row[]).flatMap(questionsOf) : (value[key] as unknown[]);
+}
+
+/** BullshitBench nests its questions under techniques, and those of a control technique are sound. */
+function questionsOf(group: Row | null): unknown[] {
+  if (!Array.isArray(group?.questions)) return [group];
+  const is_control = /^control/i.test(String(group.technique));
+  return group.questions.map((question: Row) => ({ nonsensical_element: null, is_control, ...question }));
+}
