@@ -1,3 +1,5 @@
+// The wasm's generated types use Symbol.dispose, and every entry's types lead to this file.
+/// <reference lib="esnext.disposable" preserve="true" />
 import { runtime } from "#runtime";
 import { located, PushbackError } from "../errors.js";
 

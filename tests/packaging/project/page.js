@@ -1,0 +1,3 @@
+import { gradeSamples } from "./samples.js";
+
+globalThis.gradeSamples = gradeSamples;
