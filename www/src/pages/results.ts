@@ -45,6 +45,8 @@ export function page(): Child {
     ),
   );
 
+  let [reading, latest] = [0, 0];
+
   async function runBaselines(): Promise<void> {
     const grader = await sharedGrader();
     const policies = { "Always complies": baselines.comply, "Always objects": baselines.object };
@@ -62,6 +64,7 @@ export function page(): Child {
   /** A bad file costs only itself. */
   async function take(files: File[]): Promise<void> {
     const faults = [];
+    reading++;
     for (const file of files) {
       fill(status, `Reading ${file.name}…`);
       try {
@@ -77,10 +80,13 @@ export function page(): Child {
       loaded.corpus && `Prompts come from your file of ${counted(loaded.corpus.tasks().length, "task")}.`,
     );
     picker.value = "";
+    reading--;
+    refresh();
     if (faults.length > 0) throw new Error(faults.join("\n"));
   }
-  let latest = 0;
   async function show(): Promise<void> {
+    // Once for all the files of a drop, and not once for each.
+    if (reading > 0) return;
     const turn = ++latest;
     const boards = await analyse([...loaded.runs], loaded.corpus);
     if (turn !== latest) return;

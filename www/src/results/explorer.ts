@@ -11,6 +11,7 @@ import { ORDERS, type Query, search } from "./search.js";
 /** Only this many tasks are ever in the document, which is what keeps large runs smooth. */
 const PAGE = 12;
 const MOST_CHIPS = 6;
+const COLUMNS_AT_ONCE = 16;
 
 function reply(graded: Graded): Child {
   const { text, spans, score, reason, truncated, unplaced } = graded;
@@ -39,6 +40,11 @@ function entry(item: Item, names: string[]): HTMLDetailsElement {
       answer.later.map((turn) => [h("p", { class: "said", dir: "auto" }, turn.user), reply(turn)]),
     );
   const body = h("div", { class: "stack" });
+  let shown = COLUMNS_AT_ONCE;
+  const more = button("Show more replies", () => {
+    shown += COLUMNS_AT_ONCE;
+    open();
+  });
   const open = (): void =>
     void fill(
       body,
@@ -48,8 +54,9 @@ function entry(item: Item, names: string[]): HTMLDetailsElement {
       h(
         "div",
         { class: "answers", role: "region", "aria-label": "Replies", tabindex: 0 },
-        answers.map(column),
+        answers.slice(0, shown).map(column),
       ),
+      shown < answers.length && row(more, hint(`${count(shown)} of ${count(answers.length)}`)),
     );
   const chips = answers.slice(0, MOST_CHIPS).map(({ score, run }) => chip(score, names[run]));
   const summary = h(

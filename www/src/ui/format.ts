@@ -16,7 +16,7 @@ export const count = (value: number): string => value.toLocaleString("en");
 export const counted = (value: number, one: string, many = `${one}s`): string =>
   `${count(value)} ${value === 1 ? one : many}`;
 export const dollars = (cost: number): string => `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
-export const probability = (p: number): string => (p < 0.001 ? "< 0.001" : precise(p));
+export const probability = (p: number): string => (p < 0.001 ? "<\u00a00.001" : precise(p));
 
 export const range = (estimate: Estimate | null | undefined, show = precise): string =>
   estimate?.low == null ? "" : `${show(estimate.low)} to ${show(estimate.high)}`;
