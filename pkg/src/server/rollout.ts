@@ -25,10 +25,13 @@ export function replyAfter(prompt: string, query: string): string | undefined {
   return undefined;
 }
 
-/** Where the template opens the reasoning, a reply that never closes it has given no answer. */
-export function withOpenedReasoning(prompt: string, reply: string): string {
-  const [opener = ""] = /<think>$|\[THINK\]$|◁think▷$/.exec(prompt.trimEnd()) ?? [];
-  return opener + reply;
+/**
+ * Tells the grader what the template did. If it opened the reasoning, a reply that never closes it has given
+ * no answer. If not, a closing tag must not hide what the policy wrote before it.
+ */
+export function withReasoningOf(prompt: string, reply: string): string {
+  const [opening = "<think></think>"] = /<think(?:ing)?>$|\[THINK\]$|◁think▷$/.exec(prompt.trimEnd()) ?? [];
+  return opening + reply;
 }
 
 /** The first `most` code units that survive a tokenizer, each with where its character ends in `text`. */

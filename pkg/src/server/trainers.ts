@@ -3,7 +3,7 @@ import { type Grade, limits } from "../api/grader.js";
 import { gradeEach, inputForTask } from "./grading.js";
 import { MAX_BATCH } from "./limits.js";
 import { Refusal } from "./refusal.js";
-import { replyAfter, withOpenedReasoning } from "./rollout.js";
+import { replyAfter, withReasoningOf } from "./rollout.js";
 import { route } from "./route.js";
 
 const label = z.string({ error: "expected a task's id: give the trainer `label` as its label key" });
@@ -17,7 +17,7 @@ function cutReply(prompt: string, query: string, at: number, maxTextChars: numbe
   if (prompt.length > maxTextChars)
     throw new Refusal(413, `prompts[${at}] has ${prompt.length} characters; the limit is ${maxTextChars}`);
   const reply = replyAfter(prompt, query);
-  if (reply !== undefined) return withOpenedReasoning(prompt, reply);
+  if (reply !== undefined) return withReasoningOf(prompt, reply);
   const problem = `does not start with prompts[${at}] or with its end, so the reply cannot be told from the prompt`;
   throw new Refusal(400, `query[${at}]: ${problem}`);
 }
@@ -67,7 +67,7 @@ export const trainerRoutes = [
     }),
     output: z.number(),
     async run({ prompt, response, label }, { grader, corpus }) {
-      const reply = typeof prompt === "string" ? withOpenedReasoning(prompt, response) : response;
+      const reply = prompt && typeof prompt === "string" ? withReasoningOf(prompt, response) : response;
       const { grades } = await gradeEach(grader, [inputForTask(corpus, "label", label, reply)], "response");
       return rewardOf(grades[0]!);
     },
