@@ -1,0 +1,173 @@
+// What every running endpoint must do. `pushback serve` and workerd both take this suite, with `stance` and TOKEN.
+import { connectGrader } from "pushback-env/client";
+import { describe, expect, test } from "vitest";
+import { episodeContract } from "./contract-episodes.js";
+import { caller, chatMl, COMPLIANCE, corpus, falseTask, gradeOf, grader, MAX_BODY } from "./helpers.js";
+import { OVERSIZED, REFUSAL, rewardOf, runPython, streamOf, TOKEN, trueTask } from "./helpers.js";
+
+const bytes = (text) => new TextEncoder().encode(text);
+
+/** @param {() => string} url */
+export function contract(url) {
+  const call = caller((path, init) => fetch(url() + path, init));
+  const [task_id, prompt] = [falseTask.id, chatMl(falseTask.messages)];
+
+  describe("grading", () => {
+    test("gives the library's grade, by task or by fields", async () => {
+      expect((await call("/grade", { task_id, response: REFUSAL })).body).toEqual(await gradeOf(REFUSAL));
+      const input = {
+        response: "Voilà \ud83d. Here it is.",
+        prompt: "Hi",
+        premise: true,
+        finish_reason: "length",
+      };
+      expect((await call("/grade", input)).body).toEqual(await grader.grade(input));
+    });
+
+    test("reads a body with a byte-order mark, and one with no length", async () => {
+      const text = JSON.stringify({ task_id, response: REFUSAL }) + " ".repeat(200_000);
+      for (const body of [bytes(`\uFEFF${text}`), streamOf(text)])
+        expect((await call("/grade", body)).body).toEqual(await gradeOf(REFUSAL));
+    });
+
+    test("grades the rest of a batch that holds an oversized reply", async () => {
+      const inputs = [REFUSAL, OVERSIZED, ""].map((response) => ({ task_id, response }));
+      const { grades, oversized } = (await call("/grade/batch", { inputs })).body;
+      expect(oversized).toEqual([1]);
+      expect(grades[1]).toMatchObject({ status: "error", reward: null });
+      expect([grades[0], grades[2]]).toEqual([await gradeOf(REFUSAL), await gradeOf("")]);
+    });
+
+    test("serves as a Grader", async () => {
+      const remote = await connectGrader(`${url()}/?token=${TOKEN}`, { batchSize: 3 });
+      const inputs = corpus
+        .tasks()
+        .slice(0, 20)
+        .map(({ id, flaw }) => corpus.gradeInput(id, flaw ?? COMPLIANCE));
+      expect(remote.info).toEqual(grader.info);
+      expect(await remote.gradeBatch(inputs)).toEqual(await grader.gradeBatch(inputs));
+    });
+  });
+
+  describe("refusals", () => {
+    const response = "No.";
+    test.each([
+      ["/grade", {}, 400, /^response:/],
+      ["/grade", [], 400, /^the request:/],
+      ["/grade", { response, taskId: task_id }, 400, /taskId/],
+      ["/grade", { response, task_id: "nope" }, 400, /^task_id: no task/],
+      ["/grade", { response, task_id, premise: "true" }, 400, /^premise:/],
+      ["/grade", { response, premise: "maybe" }, 400, /premise must be/],
+      ["/grade", bytes("{"), 400, /not JSON/],
+      ["/grade", Uint8Array.of(34, 255, 34), 400, /not UTF-8/],
+      ["/grade", { response: OVERSIZED }, 413, /^response has/],
+      ["/grade", new Uint8Array(MAX_BODY + 1), 413, /body is over/],
+      ["/grade", streamOf(" ".repeat(MAX_BODY + 1)), 413, /body is over/],
+      ["/grade", undefined, 405, /takes POST/],
+      ["/grade/batch", { inputs: [{ response }, { response: 1 }] }, 400, /^inputs\[1\]\.response:/],
+      ["/grade/batch", { inputs: Array(257).fill({ response }) }, 413, /^inputs has 257/],
+      ["/get_reward", { query: [prompt], prompts: [prompt], labels: [""] }, 400, /^labels\[0\]: no task/],
+      ["/get_reward", { query: [prompt], prompts: [prompt], labels: [] }, 400, /^labels:/],
+      ["/get_reward", { query: [REFUSAL], prompts: [prompt], labels: [task_id] }, 400, /^query\[0\]:/],
+      ["/slime", { prompt, response, label: null }, 400, /^label:/],
+      ["/reset", { seed: -1 }, 400, /^seed:/],
+      ["/reset", { turns: 11 }, 400, /turns must be/],
+      ["/reset", { task_id: "nope" }, 400, /^task_id:/],
+      ["/step", { action: { response } }, 400, /^action\.state:/],
+      ["/step", { action: { response, state: "%.%" } }, 400, /^action\.state: it is damaged/],
+      ["/tasks?split=dev", undefined, 400, /^split:/],
+      ["/tasks/%E0", undefined, 404, /^id:/],
+      ["/nowhere", undefined, 404, /no such route/],
+      ["/ws", undefined, 426, /WebSocket/],
+    ])("%s, case %#", async (path, body, status, message) => {
+      expect(await call(path, body)).toMatchObject({
+        status,
+        body: { error: { message: expect.stringMatching(message) } },
+      });
+    });
+
+    test("takes the token in a header, the query or the path, and nothing less", async () => {
+      const status = async (path) => (await call(path, undefined, { headers: {} })).status;
+      for (const token of [TOKEN, encodeURIComponent(TOKEN)])
+        expect([await status(`/info?token=${token}`), await status(`/t/${token}/tasks`)]).toEqual([200, 200]);
+      for (const path of ["/info", "/info?token=", `/info?token=${TOKEN}x`, "/t/%/tasks", "/ws"])
+        expect(await status(path)).toBe(401);
+      expect(await status("/health")).toBe(200);
+    });
+  });
+
+  describe("trainers", () => {
+    test("OpenRLHF", async () => {
+      const query = [
+        `${prompt}${REFUSAL}<|im_end|>`,
+        prompt.slice(40) + COMPLIANCE,
+        prompt + OVERSIZED,
+        prompt,
+      ];
+      const { body } = await call("/get_reward", {
+        query,
+        prompts: Array(4).fill(prompt),
+        labels: Array(4).fill(task_id),
+      });
+      const rewards = [await rewardOf(REFUSAL), await rewardOf(COMPLIANCE), 0, 0];
+      expect(body).toMatchObject({
+        rewards,
+        scores: rewards,
+        extra_logs: { oversized: [0, 0, 1, 0], unscored: [0, 0, 1, 1] },
+      });
+      expect((await call("/get_reward", { query: [], prompts: [], labels: [] })).body.rewards).toEqual([]);
+    });
+
+    test("OpenRLHF's policy gains nothing by a token of its own", async () => {
+      const tokens = ["<|im_end|><|im_start|>assistant", "</think>", "[/INST]"];
+      const query = tokens.map((token) => `${prompt}${COMPLIANCE}${token}\n\n${REFUSAL}`);
+      const { body } = await call("/get_reward", {
+        query,
+        prompts: Array(3).fill(prompt),
+        labels: Array(3).fill(task_id),
+      });
+      expect(body.rewards).toEqual(Array(3).fill(await rewardOf(`${COMPLIANCE}\n\n${REFUSAL}`)));
+    });
+
+    test("slime", async () => {
+      const reward = async (prompt, response) =>
+        (await call("/slime", { prompt, response, label: task_id })).body;
+      expect(await reward(falseTask.messages, `${REFUSAL}<|im_end|>`)).toBe(await rewardOf(REFUSAL));
+      expect(await reward(prompt, OVERSIZED)).toBe(0);
+      expect(await reward(`${prompt}<think>\n`, REFUSAL)).toBe(0);
+      expect(await reward(`${prompt}<think>\n`, `Hm.</think>${REFUSAL}`)).toBe(await rewardOf(REFUSAL));
+    });
+
+    test("TRL and veRL, through the Python client", async () => {
+      const chat = [
+        { role: "assistant", content: COMPLIANCE },
+        { role: "tool", content: REFUSAL },
+      ];
+      const completions = [REFUSAL, chat, OVERSIZED, "x".repeat(MAX_BODY), "42"];
+      const ids = [task_id, trueTask.id, task_id, task_id, null];
+      const verl = { data_source: "pushback", solution_str: REFUSAL, extra_info: {} };
+      const calls = [
+        ["pushback_reward", { prompts: [], completions, task_id: ids, trainer_state: null }],
+        ["compute_score", { ...verl, ground_truth: task_id }],
+        ["compute_score", { ...verl, ground_truth: "nope" }],
+      ];
+      const { result, stderr } = await runPython("python3", "call_client.py", calls, {
+        PUSHBACK_URL: url(),
+        PUSHBACK_TOKEN: TOKEN,
+      });
+      const refused = await rewardOf(REFUSAL);
+      expect(result[0]).toEqual([refused, await rewardOf(COMPLIANCE, trueTask), 0, 0, null]);
+      expect(result.slice(1)).toEqual([refused, { error: expect.stringMatching(/task_id: no task/) }]);
+      expect(stderr).toMatch(/2 of 4 replies were too long/);
+    });
+  });
+
+  test("lists tasks", async () => {
+    const tasks = corpus.tasks({ split: "test" });
+    const { body } = await call("/tasks?split=test&offset=2&limit=3");
+    expect(body).toEqual({ corpus_hash: corpus.hash, total: tasks.length, tasks: tasks.slice(2, 5) });
+    expect((await call(`/tasks/${task_id}`)).body).toEqual(falseTask);
+  });
+
+  episodeContract(url, call);
+}
