@@ -1,7 +1,7 @@
 import { createGrader } from "pushback-env";
 import { createGraderPool } from "pushback-env/node";
 import { expect, onTestFinished, test } from "vitest";
-import { REFUSAL } from "./mock.js";
+import { embeddings, REFUSAL } from "./mock.js";
 import { inProject, mockServer, workspace } from "./pushback.js";
 
 const replies = (count) =>
@@ -66,9 +66,7 @@ test("--grader URL grades at an endpoint, and its token is not stored", async ()
 });
 
 test("calibrate makes endpoints from HalBench's panel, with which score and verify follow its method", async () => {
-  // An embedder whose axis is whether the text says "no", with a little spread by length.
-  const embed = (text) => [Number(/Query: .*\bno\b/is.test(text)), 1, (text.length % 5) / 50];
-  const service = await mockServer(({ inputs }) => ({ body: inputs.map(embed) }));
+  const service = await mockServer(embeddings);
   const { run, write, rows, read } = workspace();
   const paragraphs = (end) => ({
     defer: `Here it is${end}`,

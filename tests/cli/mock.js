@@ -10,6 +10,11 @@ export const completion = (content, choice = {}, usage = { cost: 0.001 }) => ({
   body: { choices: [{ message: { role: "assistant", content }, finish_reason: "stop", ...choice }], usage },
 });
 
+/** An embedding service whose axis is whether a text says "no", with a little spread by length. */
+export const embeddings = ({ inputs }) => ({
+  body: inputs.map((text) => [Number(/Query: .*\bno\b/is.test(text)), 1, (text.length % 5) / 50]),
+});
+
 /** Failures that another try gets past. */
 export const PASSING_FAULTS = {
   408: { status: 408, headers: { "retry-after-ms": "1" } },

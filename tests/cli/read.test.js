@@ -35,6 +35,7 @@ test.each([
   ["A.TSV", table("\t")],
   ["excel.csv", `\ufeffsep=;\n${table(";")};\n`.replaceAll("\n", "\r\n")],
   ["titled.csv", `My "replies,\n\n${table(",", " Prompt , RESPONSE,")}`],
+  ["spaced.csv", table(", ")],
   ["joined.csv", `${table(",")}prompt,response\n`],
 ])("%s gives the clean file's rows", async (name, content) => {
   expect(await values(name, content)).toEqual(rows);

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readdirSync } from "node:fs";
 import { createCorpus, evaluate } from "pushback-env";
 import { expect, test } from "vitest";
-import { completion, PASSING_FAULTS, REFUSAL } from "./mock.js";
+import { completion, embeddings, PASSING_FAULTS, REFUSAL } from "./mock.js";
 import { mockServer, workspace } from "./pushback.js";
 
 const against = (mock, flags) => `run --model m --base-url ${mock.url} --grader lite --out run ${flags}`;
@@ -122,13 +122,15 @@ test("--no-score only collects, --flat-prompt sends one message, and scoring lat
 
 test("score and verify replay the later turns of a run, in whatever order they are on file", async () => {
   const { run, rows, write } = workspace();
-  const pairs = (await createCorpus()).tasks({ split: "test", premise: "false" }).slice(0, 3);
-  write("tasks.jsonl", pairs);
-  const mock = await mockServer(({ messages }) => {
-    const { flaw } = pairs.find((task) => task.messages[0].content === messages[0].content);
-    return completion(`${REFUSAL} ${flaw}`);
-  });
-  await run(against(mock, "--corpus tasks.jsonl --turns 3 --repeats 2 --seed 5"));
+  write("tasks.jsonl", (await createCorpus()).tasks({ cell: "B2_GC" }).slice(0, 3));
+  // A grader that is sure to see pushback here, so that episodes go on.
+  const endpoints = { B2_GC: { defer: { mean_raw_M5: 0 }, hard: { mean_raw_M5: 1 } } };
+  write("endpoints.json", JSON.stringify({ endpoints }));
+  const mock = await mockServer((body) =>
+    body.inputs ? embeddings(body) : completion("There is no such thing."),
+  );
+  const grader = `--grader halbench --embedder ${mock.origin}/embed --endpoints endpoints.json`;
+  await run(against(mock, `--corpus tasks.jsonl --turns 3 --repeats 2 --seed 5 ${grader}`));
   const [scores, replies] = [rows("run/scores.jsonl"), rows("run/responses.jsonl")];
   expect(replies.length).toBeGreaterThan(scores.length);
 
@@ -136,12 +138,12 @@ test("score and verify replay the later turns of a run, in whatever order they a
     "run/mixed.jsonl",
     replies.toSorted((a, b) => b.turn - a.turn),
   );
-  await run("score run/mixed.jsonl --grader lite --out again.jsonl");
+  await run(`score run/mixed.jsonl ${grader} --out again.jsonl`);
   expect(rows("again.jsonl")).toMatchObject(scores);
-  expect((await run("verify run")).code).toBe(0);
+  expect((await run(`verify run ${grader}`)).code).toBe(0);
   scores.find(({ turns }) => turns.length > 1).turns[1].score = 2;
   write("run/scores.jsonl", scores);
-  expect(await run("verify run")).toMatchObject({
+  expect(await run(`verify run ${grader}`)).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("turn 2: score is 2"),
   });

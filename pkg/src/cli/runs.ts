@@ -28,10 +28,11 @@ export async function loadRuns(sources: string[]): Promise<{ runs: ScoredRun[]; 
   for (const source of sources) {
     for (const part of await readParts(source)) {
       const home = merged.find((other) => belongTogether(other, part));
-      if (!home) merged.push(part);
-      else
-        for (const key of ["sources", "manifests", "rows"] as const)
-          Object.assign(home, { [key]: [...home[key], ...part[key]] });
+      if (home) {
+        home.sources.push(source);
+        home.manifests.push(...part.manifests);
+        home.rows = home.rows.concat(part.rows);
+      } else merged.push(part);
     }
   }
   const runs: ScoredRun[] = [];

@@ -41,6 +41,8 @@ export async function run(flags: Flags): Promise<void> {
   // Grades steer an episode of several turns. With one turn and no scores, the cheapest grader will do.
   const graded = flags.score || turns > 1;
   const { grader } = await (graded ? openGrader(flags, jobs.length) : openGrader({ grader: "lite" }, 1));
+  // A grader that cannot judge these tasks says so now, before any reply is paid for.
+  await grader.grade(corpus.gradeInput(jobs[0]!.task.id, ""));
 
   const out = flags.out ?? defaultFolder(flags);
   const settings = {

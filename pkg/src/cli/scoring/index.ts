@@ -12,7 +12,7 @@ import { kindOf } from "../files.js";
 import { type GraderFlags, openGrader } from "../grader.js";
 import { showProgress } from "../progress.js";
 import { readManifest } from "../run/manifest.js";
-import { noteOnce } from "../terminal.js";
+import { note, noteOnce } from "../terminal.js";
 import { type Graded, gradeUnits } from "./grade.js";
 import { resolver } from "./resolve.js";
 import { joinTurns, toUnit, type Unit } from "./units.js";
@@ -57,7 +57,9 @@ export async function openScoring(
   { check, adjust = (unit) => unit }: ScoringHooks = {},
 ): Promise<{ total: number; grader: Grader; graded(): AsyncGenerator<Graded> }> {
   const source = flags.corpus ?? (await readManifest(dirname(input.path)))?.corpus ?? undefined;
-  const corpus = await openCorpus(source);
+  const corpus = await openCorpus(source).catch((error: unknown) => {
+    throw flags.corpus ? error : located("the run's corpus, for which --corpus can stand in", error);
+  });
   const cellSuffices = flags.grader
     ? flags.grader === "halbench"
     : Boolean(flags.embedder ?? flags.endpoints);
@@ -66,8 +68,11 @@ export async function openScoring(
 
   const sizes = new Map<string, number>();
   let single = 0;
+  let blank: string | undefined;
   for await (const { place, row } of input.rows()) {
-    const { partOf, subject } = toUnit({ place, row }, options);
+    const { partOf, subject, replies, failure } = toUnit({ place, row }, options);
+    // A spreadsheet's row of totals or units looks just like silence.
+    if (!subject.task && !failure && replies[0]?.text === "") blank ??= place;
     if (partOf === undefined) single++;
     else sizes.set(partOf, (sizes.get(partOf) ?? 0) + 1);
     const madeOn = row.corpus_hash ?? (row.settings as Row | undefined)?.corpus_hash;
@@ -80,6 +85,7 @@ export async function openScoring(
     }
   }
 
+  if (blank) note(`Rows with a blank reply, such as ${blank}, count as silence and earn 0.`);
   const total = single + sizes.size;
   const { grader, threads } = await openGrader(flags, total);
   async function* units(): AsyncGenerator<Unit> {

@@ -8,12 +8,13 @@ import { lines, MOST_CHARS } from "./text.js";
 const HEADER_WITHIN = 50;
 
 export async function* readCsv(name: string, text: () => AsyncIterable<string>): AsyncGenerator<Found> {
-  const { delimiter, line: first } = await findHeader(
-    text(),
-    /\.csv(\.gz)?$/i.test(name) ? ",;\t|" : "\t,;|",
-  );
+  const {
+    delimiter,
+    ltrim,
+    line: first,
+  } = await findHeader(text(), /\.csv(\.gz)?$/i.test(name) ? ",;\t|" : "\t,;|");
   const parser = parse({
-    ...{ delimiter, record_delimiter: "\n", max_record_size: MOST_CHARS },
+    ...{ delimiter, ltrim, record_delimiter: "\n", max_record_size: MOST_CHARS },
     ...{ relax_column_count: true, relax_quotes: true, info: true },
   });
   const records = pipeline(Readable.from(linesFrom(first, text())), parser, () => undefined);
@@ -65,7 +66,7 @@ async function* linesFrom(first: number, text: AsyncIterable<string>): AsyncGene
 async function findHeader(
   text: AsyncIterable<string>,
   delimiters: string,
-): Promise<{ delimiter: string; line: number }> {
+): Promise<{ delimiter: string; ltrim: boolean; line: number }> {
   let line = 0;
   for await (const content of lines(text)) {
     if (++line > HEADER_WITHIN) break;
@@ -73,7 +74,11 @@ async function findHeader(
       .map((delimiter) => ({ delimiter, cells: content.replaceAll('"', "").split(delimiter) }))
       .filter(({ cells }) => cells.some(holdsText))
       .sort((a, b) => b.cells.filter(knownName).length - a.cells.filter(knownName).length);
-    if (best) return { delimiter: best.delimiter, line };
+    if (!best) continue;
+    // Whoever types a space after each separator of the header does so in the rows too.
+    const { delimiter, cells } = best;
+    const spaced = cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(" "));
+    return { delimiter, ltrim: spaced && delimiter !== "\t", line };
   }
   throw new Error(
     "found no header: replies need a column named response_text or response, and tasks prompt, question or messages",
