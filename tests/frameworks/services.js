@@ -28,7 +28,12 @@ export async function startLangSmith() {
   const dataset = { id: randomUUID(), name: "pushback" };
   const [examples, feedback] = [new Map(), []];
   const app = new Hono()
-    .get("/info", (c) => c.json({ instance_flags: { dataset_examples_multipart_enabled: true } }))
+    .get("/info", (c) =>
+      c.json({
+        instance_flags: { dataset_examples_multipart_enabled: true },
+        batch_ingest_config: { use_multipart_endpoint: false },
+      }),
+    )
     .post("/datasets", (c) => c.json(dataset))
     .get("/datasets", (c) => c.json([dataset]))
     .get("/datasets/:id", (c) => c.json(dataset))
