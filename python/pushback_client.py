@@ -83,7 +83,9 @@ class Client:
             for rewards in pool.map(self._send, batches):
                 graded.update(rewards)
         if missing := len(items) - len(graded):
-            warnings.warn(f"{missing} of {len(items)} replies were too long to grade, and get 0", stacklevel=2)
+            warnings.warn(
+                f"{missing} of {len(items)} replies were too long to grade, and get 0", stacklevel=2
+            )
         return [graded.get(at, 0.0) for at in range(len(items))]
 
     def _batches(self, items: Sequence[str]) -> Iterator[dict[int, str]]:
@@ -161,7 +163,9 @@ def pushback_reward(
 ) -> list[float | None]:
     """TRL's reward function. A row with no task id, from another data set in the mix, gets None."""
     if task_id is None:
-        raise PushbackError("the data set has no task_id column: export it with `pushback tasks --format trl`")
+        raise PushbackError(
+            "the data set has no task_id column: export it with `pushback tasks --format trl`"
+        )
     ours = {at: id_ for at, id_ in enumerate(task_id) if id_ is not None}
     rewards = dict(zip(ours, _client().rewards([_text(completions[at]) for at in ours], list(ours.values()))))
     return [rewards.get(at) for at in range(len(completions))]

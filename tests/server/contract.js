@@ -86,6 +86,11 @@ export function contract(url) {
       });
     });
 
+    test("refuses without waiting for a body that never ends", async () => {
+      const endless = new ReadableStream({ start: (controller) => controller.enqueue(bytes("{")) });
+      expect((await call("/grade", endless, { headers: {} })).status).toBe(401);
+    });
+
     test("takes the token in a header, the query or the path, and nothing less", async () => {
       const status = async (path) => (await call(path, undefined, { headers: {} })).status;
       for (const token of [TOKEN, encodeURIComponent(TOKEN)])

@@ -45,6 +45,17 @@ describe("access", () => {
   });
 });
 
+test("a batch of too many sentences in all is refused", async () => {
+  const wordy = { ...grader, grade: async () => ({ sentences: Array(4_000) }) };
+  const { status, body } = await endpoint({ grader: wordy })("/grade/batch", {
+    inputs: Array(26).fill(input),
+  });
+  expect([status, body.error.message]).toEqual([
+    413,
+    expect.stringMatching(/^inputs has over 100000 sentences/),
+  ]);
+});
+
 describe("loading", () => {
   test("fails with 503, is tried again, and then happens once for all", async () => {
     const load = vi.fn().mockRejectedValueOnce(new Error("no weights")).mockResolvedValue(grader);

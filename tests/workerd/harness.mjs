@@ -48,7 +48,10 @@ export async function bundle(args) {
       const { value } = await createInterface(child.stdout)[Symbol.asyncIterator]().next();
       if (!value) throw new Error("workerd did not start");
       const { url, inspector } = JSON.parse(value);
-      return { url, heap: () => heapOf(inspector), stop: () => (child.stdin.end(), exited) };
+      // The inspector serves one connection at a time.
+      let measured = Promise.resolve();
+      const heap = () => (measured = measured.then(() => heapOf(inspector, url)));
+      return { url, heap, stop: () => (child.stdin.end(), exited) };
     },
   };
 }
@@ -57,7 +60,7 @@ export async function bundle(args) {
 export const bundleFor = (grader) => bundle([`--env=${grader === "lite" ? "" : grader}`]);
 
 /** The bytes in the isolate's JavaScript heap and buffers, after a collection. The wasm's memory is not among them. */
-async function heapOf(inspector) {
+async function heapOf(inspector, url) {
   const socket = new WebSocket(inspector);
   const incoming = on(socket, "message");
   await once(socket, "open");
@@ -68,7 +71,10 @@ async function heapOf(inspector) {
       if (answer.id === id) return answer.result;
     }
   }
-  await ask(1, "HeapProfiler.collectGarbage");
+  let collected = false;
+  void ask(1, "HeapProfiler.collectGarbage").then(() => (collected = true));
+  // workerd runs the collection only along with a request.
+  while (!collected) await (await fetch(`${url}/health`)).text();
   const { usedSize, backingStorageSize } = await ask(2, "Runtime.getHeapUsage");
   socket.terminate();
   return usedSize + backingStorageSize;

@@ -40,12 +40,15 @@ export async function readBody(request: Request, largeBodies: Slots): Promise<st
 export async function discardBody(request: Request): Promise<void> {
   if (!request.body || declaredBytes(request) > MOST_DISCARDED_BYTES) return;
   const reader = request.body.getReader();
-  const timer = setTimeout(() => reader.releaseLock(), LONGEST_DISCARD_MS);
-  for (let bytes = 0; bytes <= MOST_DISCARDED_BYTES;) {
-    const chunk = await reader.read().catch(() => undefined);
-    if (!chunk?.value) break;
-    bytes += chunk.value.length;
-  }
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const late = new Promise<undefined>(
+    (resolve) => (timer = setTimeout(resolve, LONGEST_DISCARD_MS, undefined)),
+  );
+  const drain = async (): Promise<void> => {
+    for (let bytes = 0, chunk; bytes <= MOST_DISCARDED_BYTES && (chunk = (await reader.read()).value);)
+      bytes += chunk.length;
+  };
+  await Promise.race([drain().catch(() => undefined), late]);
   clearTimeout(timer);
 }
 

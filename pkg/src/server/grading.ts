@@ -4,7 +4,7 @@ import type { Corpus } from "../api/corpus.js";
 import { errorGrade, type Grade, type Grader } from "../api/grader.js";
 import { located, PushbackError } from "../errors.js";
 import * as answers from "./answers.js";
-import { MAX_BATCH } from "./limits.js";
+import { MAX_BATCH, MAX_BATCH_SENTENCES } from "./limits.js";
 import { Refusal } from "./refusal.js";
 import { route } from "./route.js";
 
@@ -47,6 +47,7 @@ export async function gradeEach(
 ): Promise<answers.BatchAnswer> {
   const grades: Grade[] = [];
   const oversized: number[] = [];
+  let sentences = 0;
   for (const [at, input] of inputs.entries()) {
     const grade = await grader.grade(input).catch((error: unknown) => {
       if (!(error instanceof PushbackError)) throw error;
@@ -54,6 +55,11 @@ export async function gradeEach(
       oversized.push(at);
       return errorGrade(grader.info, error.message);
     });
+    if ((sentences += grade.sentences.length) > MAX_BATCH_SENTENCES)
+      throw new Refusal(
+        413,
+        `${field} has over ${MAX_BATCH_SENTENCES} sentences in all: send smaller batches`,
+      );
     grades.push(grade);
   }
   return { grades, oversized };
