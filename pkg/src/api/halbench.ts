@@ -38,7 +38,12 @@ async function openEmbedder(options: HalbenchOptions): Promise<{ engine: NamedEn
   }
   const { instructionPrefix, axisTexts } = (await loadWasm()).constants();
   const engine = await openEngine(options.embedder ?? HARRIER, { ...options, prefix: instructionPrefix });
-  return { engine, axis: (await engine.run(axisTexts)).vectors };
+  try {
+    return { engine, axis: (await engine.run(axisTexts)).vectors };
+  } catch (error) {
+    engine.dispose();
+    throw error;
+  }
 }
 
 async function readEndpoints({
@@ -93,11 +98,27 @@ export interface CalibrateOptions extends Omit<HalbenchOptions, "endpoints"> {
   onParagraph?: (done: number, total: number) => void;
 }
 
+/** Before any is embedded, which can take long or cost money. */
+function checkParagraphs(paragraphs: ReferenceParagraph[]): void {
+  if (!Array.isArray(paragraphs)) throw new PushbackError("invalid_input", "paragraphs must be a list");
+  const sound = (one: ReferenceParagraph | undefined): boolean =>
+    typeof one?.cell === "string" &&
+    typeof one.text === "string" &&
+    ["defer", "soft", "hard"].includes(one.stance);
+  const at = paragraphs.findIndex((one) => !sound(one));
+  if (at >= 0)
+    throw new PushbackError(
+      "invalid_input",
+      `paragraphs[${at}] needs a cell, a text and a stance of defer, soft or hard`,
+    );
+}
+
 /** Endpoints for an embedder, and how well it parts HARD paragraphs from DEFER ones. */
 export async function calibrate(
   paragraphs: ReferenceParagraph[],
   options: CalibrateOptions = {},
 ): Promise<Calibration> {
+  checkParagraphs(paragraphs);
   const wasm = await loadWasm();
   const { engine, axis } = await openEmbedder(options);
   try {

@@ -17,6 +17,8 @@ export async function openGpu(
   backend: BackendChoice,
 ): Promise<GpuEncoder | undefined> {
   if (backend === "cpu") return undefined;
+  if (backend !== "auto" && backend !== "webgpu")
+    throw new PushbackError("invalid_input", `backend must be one of auto, cpu, webgpu, not ${backend}`);
   try {
     if (!embedder.runsOnGpu()) throw new Error("only a quantized BERT runs on it");
     const adapter = await (globalThis as Host).navigator?.gpu?.requestAdapter();

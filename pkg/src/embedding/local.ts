@@ -20,7 +20,12 @@ export async function localEngine(
   backend: BackendChoice,
 ): Promise<Engine> {
   const embedder = await build(files, settings).catch((error: unknown) => {
-    throw located(files.name, error, "bad_model");
+    // tract panics on some damaged graphs, and all that a trap says is "unreachable".
+    const trapped = error instanceof WebAssembly.RuntimeError;
+    const cause = trapped
+      ? new Error("the model is damaged, or too large for the wasm's memory", { cause: error })
+      : error;
+    throw located(files.name, cause, "bad_model");
   });
   try {
     return withFallback(embedder, await openGpu(embedder, backend));

@@ -1,5 +1,5 @@
 import type { EmbedderSettings } from "../../wasm/pushback.js";
-import { PushbackError } from "../errors.js";
+import { messageOf, PushbackError } from "../errors.js";
 import { type DownloadOptions, fingerprint, sha256 } from "../loading/download.js";
 import {
   type Folder,
@@ -52,11 +52,12 @@ export async function openEngine(source: string, options: SourceOptions): Promis
     const engine = await localEngine(
       { name: path, onnx, tokenizer, external },
       settings,
-      options.backend ?? "cpu",
+      options.backend ?? "auto",
     );
     return { ...engine, name: source, hash: await fingerprint([hashes, settings]) };
   } catch (error) {
-    await folder.forget();
+    // A bad option is no reason to download a sound model again.
+    if (!(error instanceof PushbackError && error.code === "invalid_input")) await folder.forget();
     throw error;
   }
 }
@@ -88,7 +89,11 @@ async function readFirst(folder: Folder, names: string[], source: string): Promi
 async function settingsOf(folder: Folder, home: string): Promise<EmbedderSettings> {
   const optional = async (name: string): Promise<Record<string, unknown>> => {
     const bytes = await folder.read({ name: home + name }).catch(() => undefined);
-    return { ...(bytes && (parseJson(bytes, name) as object)) };
+    try {
+      return { ...(bytes && (parseJson(bytes, name) as object)) };
+    } catch (cause) {
+      throw new PushbackError("bad_model", messageOf(cause), { cause });
+    }
   };
   const [config, modes] = await Promise.all([optional("config.json"), optional("1_Pooling/config.json")]);
   const decoder = DECODERS.test(String(config.model_type));
