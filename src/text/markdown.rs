@@ -61,7 +61,8 @@ impl Reader<'_> {
             Event::Start(_) | Event::End(_) => self.begin(Kind::Prose),
             Event::InlineHtml(_) => self.markup(range),
             Event::Text(text) if self.block.kind == Kind::Code => self.code(&text, range),
-            Event::Text(text) | Event::Code(text) => self.text(&text, range),
+            Event::Text(text) => self.text(&text, range),
+            Event::Code(text) => self.code_span(&text, range),
             Event::SoftBreak => {
                 let wrapped = self.source[range.end..].trim_start().starts_with(char::is_lowercase);
                 self.write(if wrapped { " " } else { "\n" }, range.start..range.start);
@@ -88,6 +89,24 @@ impl Reader<'_> {
         // A stand-in as long as its source would pass for a copy, and could cut a character in two.
         let lookalike = text.len() == range.len() && text != &self.source[range.clone()];
         self.write(&if lookalike { format!("{text} ") } else { text.to_owned() }, range);
+    }
+
+    /// A span can hold several sentences, and its text lacks the source's backticks, escapes and line
+    /// ends, so each character is placed by itself. The first and the last take in the backticks.
+    fn code_span(&mut self, text: &str, range: Range<usize>) {
+        let (mut from, last) = (range.start, text.trim_end_matches(' ').len());
+        for (at, c) in text.char_indices() {
+            let piece = &text[at..at + c.len_utf8()];
+            if c == ' ' {
+                self.write(piece, from..from);
+                continue;
+            }
+            let found = self.source[from..range.end].find(c).map(|skipped| from + skipped);
+            let place = found.map_or(from..range.end, |start| start..start + piece.len());
+            let start = if from == range.start { from } else { place.start };
+            from = if at + piece.len() == last { range.end } else { place.end };
+            self.write(piece, start..from);
+        }
     }
 
     /// Lines of code run together, and a blank line parts them.
