@@ -17,8 +17,10 @@ import {
   table,
 } from "../ui/parts.js";
 
-const REPLIES = 12;
-const WARM_UP = 2;
+const TEXTS = 32;
+/** A software adapter is so slow that the full batch would take minutes, and tell nothing. */
+const TEXTS_IN_SOFTWARE = 2;
+const WARM_UP = 1;
 
 interface Timing {
   seconds: number;
@@ -47,12 +49,13 @@ function line(name: string, timing: Timing): Child[] {
 }
 
 async function race(place: HTMLElement): Promise<void> {
-  const tasks = (await createCorpus()).tasks({ premise: "false" }).slice(0, WARM_UP + REPLIES);
-  // The tasks' own prose stands in for replies: it is varied, and the same on every machine.
-  const inputs = tasks.map(({ messages }) => ({ response: messages.at(-1)!.content }));
   const info = (await navigator.gpu?.requestAdapter())?.info;
   const adapter = [info?.vendor, info?.architecture].filter(Boolean).join(" ") || "unnamed";
   const software = info?.isFallbackAdapter || /swiftshader|llvmpipe|warp/i.test(adapter);
+  const texts = WARM_UP + (software ? TEXTS_IN_SOFTWARE : TEXTS);
+  const tasks = (await createCorpus()).tasks({ premise: "false" }).slice(0, texts);
+  // The tasks' own prose stands in for replies: it is varied, and the same on every machine.
+  const inputs = tasks.map(({ messages }) => ({ response: messages.at(-1)!.content }));
   const lines: Child[][] = [];
   const show = (...notes: Child[]): void =>
     void fill(
@@ -95,7 +98,7 @@ export function page(): Child {
     ),
     card(
       "Time it",
-      `Each back end grades the same ${REPLIES} texts in one batch, after loading and a warm-up.`,
+      "Each back end grades the same texts in one batch, after loading and a warm-up.",
       row(go),
       timings,
       alert,

@@ -1,12 +1,6 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { downloaded, goTo, press, startSite } from "./harness.js";
-
-let site;
-
-beforeAll(async () => {
-  site = await startSite();
-});
-afterAll(() => site.close());
+import { expect, test } from "vitest";
+import { downloaded, goTo, press } from "../harness.js";
+import { site } from "./site.js";
 
 test("every page fits a phone, and the theme is remembered", async () => {
   const viewport = { width: 360, height: 700 };
@@ -28,7 +22,6 @@ test("every page fits a phone, and the theme is remembered", async () => {
   await site.leave();
 });
 
-// Last, since it stops the server.
 test("the second visit needs no network", async () => {
   const { page } = await site.visit("?grader=lite", { serviceWorkers: "allow" });
   const first = await page.locator(".verdict").textContent();

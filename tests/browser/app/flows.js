@@ -1,16 +1,16 @@
 import { createEnv, createGrader } from "pushback-env";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { REFUSAL, startEndpoint } from "./endpoint.js";
-import { alerted, downloaded, goTo, parseLines, press, startRun, startSite } from "./harness.js";
+import { REFUSAL, startEndpoint } from "../endpoint.js";
+import { alerted, downloaded, goTo, parseLines, press, startRun } from "../harness.js";
+import { site } from "./site.js";
 
 /** What the back ends may differ by, and the page's rounding. */
 const SLACK = 0.015;
-let site, grader;
+let grader;
 
 beforeAll(async () => {
-  [site, grader] = await Promise.all([startSite(), createGrader()]);
+  grader = await createGrader();
 });
-afterAll(() => site.close());
 
 const expectNear = (shown, score) => expect(Math.abs(Number(shown) - score)).toBeLessThanOrEqual(SLACK);
 

@@ -1,14 +1,12 @@
 import { evaluate } from "pushback-env";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { REFUSAL, startEndpoint } from "./endpoint.js";
-import { alerted, downloaded, parseLines, press, startRun, startSite } from "./harness.js";
+import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
+import { REFUSAL, startEndpoint } from "../endpoint.js";
+import { alerted, downloaded, parseLines, press, startRun } from "../harness.js";
+import { site } from "./site.js";
 
 const KEY = "sk-test-51d0c4";
-let site, endpoint, page;
+let endpoint, page;
 
-beforeAll(async () => {
-  site = await startSite();
-});
 beforeEach(async () => {
   endpoint = await startEndpoint();
   ({ page } = await site.visit("?grader=lite#run"));
@@ -17,7 +15,6 @@ afterEach(async () => {
   await site.leave();
   endpoint.close();
 });
-afterAll(() => site.close());
 
 const start = (fields) => startRun(page, { "Base URL": endpoint.url, Tasks: 6, "At once": 1, ...fields });
 

@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { baselines, compare, evaluate, summarize } from "pushback-env";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { reportHtml } from "../../pkg/dist/report/html.js";
-import { alerted, jsonLines, press, startSite } from "./harness.js";
+import { afterEach, beforeAll, expect, test } from "vitest";
+import { reportHtml } from "../../../pkg/dist/report/html.js";
+import { alerted, jsonLines, press } from "../harness.js";
+import { site } from "./site.js";
 
 const MARKUP = `</script><img src=x onerror="document.title='run'"><!-- $& <script>`;
-let site, ours;
+let ours;
 
 beforeAll(async () => {
-  site = await startSite();
   const policies = {
     complies: baselines.comply,
     objects: baselines.object,
@@ -22,7 +22,6 @@ beforeAll(async () => {
     ours.push({ name, ...(await evaluate({ policy, grader: "lite", model: name, limit: 64, turns: 2 })) });
 });
 afterEach(() => site.leave());
-afterAll(() => site.close());
 
 /** Rows in the layout of HalBench's scores.jsonl. */
 const halbenchRows = (model, length) =>
