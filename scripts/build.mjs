@@ -13,10 +13,10 @@ const quick = process.argv.includes("--quick");
  * Runs `make` unless `output` was last made from these very inputs.
  * @param {string} output
  * @param {string[]} inputs Files and folders.
- * @param {() => void} make
+ * @param {() => void | Promise<void>} make
  * @param {string} [variant]
  */
-function step(output, inputs, make, variant = "") {
+async function step(output, inputs, make, variant = "") {
   const hash = createHash("sha256").update(variant);
   /** @param {string} path */
   const add = (path) => {
@@ -27,7 +27,7 @@ function step(output, inputs, make, variant = "") {
   const [stamp, digest] = [join(".cache", "build", output.replaceAll("/", "-")), hash.digest("hex")];
   if (fs.existsSync(output) && fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === digest) return;
   fs.rmSync(stamp, { force: true });
-  make();
+  await make();
   fs.mkdirSync(join(".cache", "build"), { recursive: true });
   fs.writeFileSync(stamp, digest);
 }
@@ -39,9 +39,10 @@ function buildWasm() {
   const options = ["--target", "web", "--no-pack", "--no-opt", "--mode", "no-install", "--out-dir", out];
   setUp("wasm-pack", ["build", ...options, ...profile]);
   const wasm = join(out, "pushback_bg.wasm");
-  if (!quick && ask("wasm-opt", ["--version"])) setUp("wasm-opt", ["-Os", wasm, "-o", wasm]);
-  else if (!quick)
-    console.error("wasm-opt (from binaryen) is not installed, so the wasm is larger than it need be.");
+  // Putting like functions side by side saves a tenth after gzip. wasm-opt's -Os takes minutes and saves nothing.
+  const shrink = [wasm, "--reorder-functions-by-name", "--strip-debug", "-o", wasm];
+  if (!quick && ask("wasm-opt", ["--version"])) setUp("wasm-opt", shrink);
+  else if (!quick) console.error("Without wasm-opt (from binaryen), the wasm is larger than it need be.");
   // wasm-pack's own .gitignore stays behind: it would drop the wasm from `npm pack`.
   fs.mkdirSync("pkg/wasm", { recursive: true });
   for (const name of ["pushback.js", "pushback.d.ts", "pushback_bg.wasm"]) {
@@ -68,6 +69,18 @@ function compileTypeScript() {
 
 // Without --ignore-scripts, npm would run `prepare`, which is this script.
 if (!fs.existsSync("node_modules/typescript")) setUp("npm", ["ci", "--include=dev", "--ignore-scripts"]);
-step("pkg/wasm", ["src", "models/tasks", "Cargo.toml", "Cargo.lock", ".cargo"], buildWasm, String(quick));
-step("pkg/weights", ["models/weights"], copyWeights);
-step("pkg/dist", ["pkg/src", "pkg/wasm/pushback.d.ts"], compileTypeScript);
+await step(
+  "pkg/wasm",
+  ["src", "models/tasks", "Cargo.toml", "Cargo.lock", ".cargo"],
+  buildWasm,
+  String(quick),
+);
+await step("pkg/weights", ["models/weights"], copyWeights);
+await step("pkg/dist", ["pkg/src", "pkg/wasm/pushback.d.ts"], compileTypeScript);
+// Imported only now, since on a fresh clone Vite has just been installed.
+const buildReport = async () => (await import("./build-report.mjs")).buildReport();
+await step(
+  "pkg/report",
+  ["www/src", "www/resolve.js", "pkg/src/formats", "scripts/build-report.mjs"],
+  buildReport,
+);
