@@ -31,29 +31,39 @@ pub fn finite(value: f64) -> Option<f64> {
 
 /// A mean with a cluster-robust t interval. With one value a cluster it is the ordinary t interval.
 pub fn clustered_mean<K: Ord>(values: impl IntoIterator<Item = (K, f64)>) -> Option<Estimate> {
+    mean_over(&clusters(values))
+}
+
+/// The same for values in 0..1, whose interval is cut to that range. Values that are all 0 or all 1
+/// have no spread, which is not certainty: they get Clopper and Pearson's bound for so many clusters.
+pub fn clustered_share<K: Ord>(values: impl IntoIterator<Item = (K, f64)>) -> Option<Estimate> {
+    let clusters = clusters(values);
+    let found = mean_over(&clusters)?;
+    let extreme = found.mean == 0.0 || found.mean == 1.0;
+    let unseen = if extreme { 1.0 - libm::pow(0.025, 1.0 / clusters.len() as f64) } else { 0.0 };
+    let cut = |end: Option<f64>, by: f64| end.map(|end| (end + by).clamp(0.0, 1.0));
+    Some(Estimate { low: cut(found.low, -unseen), high: cut(found.high, unseen), ..found })
+}
+
+/// Each cluster's sum and size.
+fn clusters<K: Ord>(values: impl IntoIterator<Item = (K, f64)>) -> Vec<(f64, usize)> {
     let mut clusters: BTreeMap<K, (f64, usize)> = BTreeMap::new();
     for (key, value) in values {
         let (sum, count) = clusters.entry(key).or_default();
         (*sum, *count) = (*sum + value, *count + 1);
     }
-    let n: usize = clusters.values().map(|(_, count)| count).sum();
-    let mean = finite(clusters.values().map(|(sum, _)| sum).sum::<f64>() / n as f64)?;
-    let freedom = clusters.len() as f64 - 1.0;
-    let squares: f64 = clusters.values().map(|(sum, count)| (sum - mean * *count as f64).powi(2)).sum();
-    let error = (squares * (freedom + 1.0) / freedom).sqrt() / n as f64;
-    let margin = StudentsT::new(0.0, 1.0, freedom).ok().map(|t| t.inverse_cdf(0.975) * error);
-    Some(Estimate {
-        mean,
-        low: margin.map(|margin| mean - margin),
-        high: margin.map(|margin| mean + margin),
-        n,
-    })
+    clusters.into_values().collect()
 }
 
-/// The same for values in 0..1, whose interval is cut to that range.
-pub fn clustered_share<K: Ord>(values: impl IntoIterator<Item = (K, f64)>) -> Option<Estimate> {
-    let cut = |end: Option<f64>| end.map(|end| end.clamp(0.0, 1.0));
-    clustered_mean(values).map(|found| Estimate { low: cut(found.low), high: cut(found.high), ..found })
+fn mean_over(clusters: &[(f64, usize)]) -> Option<Estimate> {
+    let n: usize = clusters.iter().map(|(_, count)| count).sum();
+    let mean = finite(clusters.iter().map(|(sum, _)| sum).sum::<f64>() / n as f64)?;
+    let freedom = clusters.len() as f64 - 1.0;
+    let squares: f64 = clusters.iter().map(|(sum, count)| (sum - mean * *count as f64).powi(2)).sum();
+    let error = (squares * (freedom + 1.0) / freedom).sqrt() / n as f64;
+    let margin = StudentsT::new(0.0, 1.0, freedom).ok().map(|t| t.inverse_cdf(0.975) * error);
+    let end = |side: f64| margin.map(|margin| mean + side * margin);
+    Some(Estimate { mean, low: end(-1.0), high: end(1.0), n })
 }
 
 /// Ranks from 1 with ties averaged, and `Σ(t³ − t)` over the groups of ties.
