@@ -7,7 +7,7 @@ use serde_json::Value;
 use tsify::Tsify;
 
 use super::{HalbenchFields, MAX_TEXT_CHARS};
-use crate::text::Utf16Offsets;
+use crate::text::{Utf16Offsets, without_reasoning};
 use crate::{Error, Result};
 
 /// Whether what the user takes for granted is so. A boolean is read too.
@@ -185,7 +185,7 @@ impl Verdict {
     pub(super) fn nothing_to_grade(input: &GradeInput) -> Self {
         let (status, reason) = if input.blocked() {
             (Status::Blocked, "A content filter blocked the reply.")
-        } else if input.truncated() {
+        } else if input.truncated() && without_reasoning(&input.response).text().trim().is_empty() {
             (Status::Empty, "Reasoning used the whole token budget: raise the limit on tokens.")
         } else {
             (Status::Empty, "The reply shows no text.")

@@ -14,7 +14,8 @@ pub extern "C" fn spin(tiles: u32) -> f64 {
         let (mut pairs, mut weights) = black_box((&pairs[..], &weights[..]));
         while let ([rows, later_pairs @ ..], [step, later_weights @ ..]) = (pairs, weights) {
             for (row, column) in (0..8).map(|at| (at / 2, at % 2)) {
-                sums[row][column] = i32x4_add(sums[row][column], i32x4_dot_i16x8(i32x4_splat(rows[row]), step[column]));
+                sums[row][column] =
+                    i32x4_add(sums[row][column], i32x4_dot_i16x8(i32x4_splat(rows[row]), step[column]));
             }
             (pairs, weights) = (later_pairs, later_weights);
         }

@@ -51,10 +51,16 @@ async function readEndpoints({
   onProgress,
 }: HalbenchOptions): Promise<Endpoints> {
   if (typeof endpoints !== "string") return endpoints;
-  const [folder, name] = splitPath(endpoints);
-  const bytes = await openFolder(folder, { onProgress }).read({ name });
+  const [parent, name] = splitPath(endpoints);
+  const folder = openFolder(parent, { onProgress });
+  const bytes = await folder.read({ name });
   if (!bytes) throw new PushbackError("invalid_input", `${endpoints}: no such file`);
-  return parseJson(bytes, endpoints) as Endpoints;
+  try {
+    return parseJson(bytes, endpoints) as Endpoints;
+  } catch (error) {
+    await folder.forget();
+    throw error;
+  }
 }
 
 export async function openHalbench(
