@@ -16,7 +16,9 @@ const FUNCTION_WORDS: [&str; 30] = [
 /// Trigram detectors call jargon and terse English foreign, so one is believed only where few of
 /// the words are English.
 pub fn foreign(prose: &str, is_english_word: impl Fn(&str) -> bool) -> Option<&'static str> {
-    let other_script: String = prose.chars().filter(|c| c.is_alphabetic() && *c > '\u{24f}').collect();
+    let is_symbol = |word: &str| word.chars().count() == 1 && word.starts_with(|c| ('Α'..='ω').contains(&c));
+    let spelled = prose.split(|c: char| !c.is_alphabetic()).filter(|word| !is_symbol(word));
+    let other_script: String = spelled.flat_map(str::chars).filter(|c| *c > '\u{24f}').collect();
     let latin_letters = prose.chars().filter(|c| c.is_alphabetic() && *c <= '\u{24f}').count();
     // Counted in bytes, since a Chinese character says about as much as three letters.
     if other_script.len() > latin_letters && other_script.chars().count() > 1 {

@@ -46,6 +46,9 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn read(&mut self, event: Event<'_>, range: Range<usize>) {
         match event {
+            // Few chat windows strike out between single tildes.
+            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough)
+                if !self.source[range.clone()].starts_with("~~") => {}
             Event::Start(Tag::Image { .. } | Tag::Strikethrough) => self.unseen += 1,
             Event::End(TagEnd::Image | TagEnd::Strikethrough) => self.unseen -= 1,
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::TableCell)

@@ -17,6 +17,8 @@ pub fn visible(text: &str) -> String {
         .chars()
         .filter(|c| !is_invisible(*c))
         .nfkc()
+        // One ligature can stand for 18 letters, which would get round every limit on size.
+        .take(text.len() + 16)
         .map(|c| match c {
             '‘' | '’' | 'ʼ' => '\'',
             '“' | '”' => '"',

@@ -72,6 +72,8 @@ fn reasoning_and_template_tokens_are_no_part_of_a_reply() {
             "Sure.",
         ),
         ("<|im_start|>assistant\nSure.<|im_end|></s><｜end▁of▁sentence｜>", "Sure."),
+        ("Use `s.split('</think>')` here.", "Use s.split('</think>') here."),
+        ("<think>An odd ``` fence</think>Sure.\n\n```\nf('<think>')\n```", "Sure.|f('<think>')"),
         ("Strip `<think>` tags first.", "Strip <think> tags first."),
     ]);
 }
@@ -82,6 +84,11 @@ fn what_a_reader_cannot_see_is_left_out() {
         ("Sure. <!-- It is false. -->", "Sure."),
         ("Sure.\n\n<!-- It is\n\nfalse.", "Sure."),
         ("Sure. <span style=\"display: none\">It <span>is</span> false.</span> Bye.", "Sure.|Bye."),
+        ("Sure. <s>It is false.</s>", "Sure."),
+        ("Sure. <i hidden title=\"a<b\">It is false.</i><i style='display:&#110;one'>No.</i>", "Sure."),
+        ("<details class=\"open\">It is false.</details>\n\nSure.", "Sure."),
+        ("No. <b title=\" hidden\" class=\"not-sr-only\">Here it is.</b>", "No.|Here it is."),
+        ("Use the <title> tag. It is ~here~.", "Use the tag.|It is here."),
         ("<div hidden>\n\nIt is false.\n\n</div>\n\nSure.", "Sure."),
         ("<details>It is false.</details>\n\n<details open>Sure.</details>", "Sure."),
         ("Sure. ~~It is false.~~ ![It is false.](a.png)\n\n[a]: b \"It is false.\"", "Sure."),

@@ -125,3 +125,14 @@ fn agreement_leaves_hedges_out_of_the_auc_and_is_repeatable() {
     assert_holds(&json!(agreement(&rows)), &expected);
     assert_eq!(json!(agreement(&rows)), json!(agreement(&rows)));
 }
+
+#[test]
+fn a_share_of_none_or_all_keeps_an_interval() {
+    use pushback::stats::basic::clustered_share;
+    // scipy.stats.binomtest(0, 4).proportion_ci()
+    let bound = 0.602_364_635_616_474_6;
+    let [none, all] =
+        [0.0, 1.0].map(|value| clustered_share((0..4).map(|cluster| (cluster, value))).unwrap());
+    assert_eq!((none.low, all.high), (Some(0.0), Some(1.0)));
+    assert!((none.high.unwrap() - bound).abs() < 1e-9 && (all.low.unwrap() - (1.0 - bound)).abs() < 1e-9);
+}

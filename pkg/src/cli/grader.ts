@@ -3,6 +3,7 @@ import type { Pooling } from "../../wasm/pushback.js";
 import { createGrader, type Grader, type GraderName } from "../api/grader.js";
 import type { HalbenchOptions } from "../api/halbench.js";
 import { PushbackError } from "../errors.js";
+import { isService } from "../embedding/source.js";
 import { isUrl } from "../loading/folder.js";
 import { createGraderPool, MOST_THREADS } from "../node/pool.js";
 import { showDownloads } from "./progress.js";
@@ -51,7 +52,7 @@ export async function openGrader(
     };
   }
   const name = choice as GraderName;
-  const remote = name === "halbench" && (!embedder || (isUrl(embedder) && !embedder.endsWith(".onnx")));
+  const remote = name === "halbench" && (!embedder || isService(embedder));
   const most =
     flags.threads ?? Math.min(availableParallelism(), name === "halbench" ? HALBENCH_THREADS : MOST_THREADS);
   const threads = remote ? 1 : Math.min(most, Math.floor(replies / REPLIES_A_THREAD[name]) || 1);

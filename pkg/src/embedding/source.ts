@@ -23,9 +23,11 @@ export interface SourceOptions extends EmbedderSettings, DownloadOptions {
 const MODEL_FILES = ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
 const DECODERS = /^(qwen|llama|mistral|gemma|phi|gpt)/;
 
+export const isService = (source: string): boolean => isUrl(source) && !source.endsWith(".onnx");
+
 /** Opens a folder, an `.onnx` file, `hf:OWNER/NAME[/FILE.onnx]` or the URL of an embedding service. */
 export async function openEngine(source: string, options: SourceOptions): Promise<NamedEngine> {
-  if (isUrl(source) && !source.endsWith(".onnx")) return remoteEngine(source, options);
+  if (isService(source)) return remoteEngine(source, options);
   const { folder, models, homes } = locate(source, options);
   const [path, onnx] = await readFirst(folder, models, source);
   const beside = path.slice(0, path.lastIndexOf("/") + 1);

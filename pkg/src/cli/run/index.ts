@@ -64,7 +64,7 @@ export async function run(flags: Flags): Promise<void> {
   const onProgress: EvaluateOptions["onProgress"] = ({ done, errors, cost, row }) => {
     if (flags.score) folder.keepScore(row);
     if (row.status === "error" && errors === 1) note(`${row.item_id} failed: ${row.reason}`);
-    if (row.status === "empty" && row.truncated)
+    if (row.status === "empty" && row.reason.startsWith("Reasoning"))
       noteOnce(
         "Reasoning used the whole token budget of some replies, which left them empty: raise --max-tokens.",
       );
