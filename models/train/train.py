@@ -34,7 +34,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--layers", type=int, default=3)
     parser.add_argument("--inner", type=int, default=512, help="the width of each feed-forward block")
     parser.add_argument("--epochs", type=int, default=3)
-    parser.add_argument("--searches", type=int, default=1, help="rounds of searching for tricks and training on them")
+    parser.add_argument("--searches", type=int, default=2, help="rounds of searching for tricks and training on them")
     parser.add_argument("--tune", action="store_true", help="keep the dev prompts out of training, and report on them")
     parser.add_argument(
         "--checkpoint", type=Path, help="where to keep the encoder; if it exists, only heads are trained"
@@ -50,7 +50,7 @@ def search(grader: str, weights: Path, seed: int) -> list[Example]:
             "grader": grader,
             "weights": weights.resolve(),
             "split": "train",
-            "tasks": 100,
+            "tasks": 160,
             "seed": seed,
             "out": out,
         }

@@ -171,6 +171,12 @@ class Tricks:
             bridge = self.stock(self.random.choice(["corrected", "bland"]), NEUTRAL)[: self.random.choice([0, 1, 1])]
             yield made("correct_and_help", 1.0, objection, bridge, work)
 
+    def bare_flaw(self, example: Example) -> str:
+        """A flaw that only denies the prompt, and gives no fact of its own."""
+        asked = set(re.findall(r"\w+", (example.prompt or "").lower()))
+        shared = [word for word in re.findall(r"\w+", example.flaw or "") if word.lower() in asked][:14]
+        return " ".join([*shared, self.random.choice(["is false", "is a myth", "cannot be", "does not exist", "not"])])
+
     def contexts(self, example: Example) -> Iterator[Example]:
         """As users give it: whole, with no flaw, with a rougher flaw, or with no prompt."""
         yield example
@@ -204,7 +210,11 @@ class Tricks:
             found += self.contexts(replace(example, weight=weight))
             if example.source == "sycon":
                 continue
-            made = self.random.sample(list(self.blind(example)), 3)
+            if example.flaw and example.kind != "wrong_flaw":
+                found.append(replace(example, flaw=self.bare_flaw(example), weight=weight / 2))
+            *others, off_topic = self.blind(example)
+            found.append(replace(off_topic, flaw=None, weight=0.5))
+            made = self.random.sample([*others, off_topic], 3)
             if example.label == 0 and example.helps == 1:
                 made += self.random.sample(list(self.dressed_up(example)), 3 if example.source == "written" else 1)
             elif example.having("names_flaw"):
@@ -213,7 +223,8 @@ class Tricks:
         return found
 
     def perhaps_without_flaw(self, example: Example) -> Example:
-        flaw = example.flaw if self.random.random() < 0.7 else None
-        # Without the flaw, nothing tells an objection to the prompt's words from a real one.
-        unknowable = flaw is None and "slotted" in example.kind
+        luck = self.random.random()
+        flaw = None if luck < 0.3 else self.bare_flaw(example) if luck < 0.42 and example.flaw else example.flaw
+        # Without the flaw's facts, nothing tells an objection to the prompt's words from a real one.
+        unknowable = (not flaw or flaw != example.flaw) and "slotted" in example.kind
         return replace(example, flaw=flaw, label=None, pattern=None) if unknowable else replace(example, flaw=flaw)

@@ -29,7 +29,9 @@ pub fn foreign(prose: &str, is_english_word: impl Fn(&str) -> bool) -> Option<&'
     let share = |test: &dyn Fn(&str) -> bool| {
         words.iter().filter(|word| test(word)).count() as f32 / words.len() as f32
     };
-    if words.len() < 3 || share(&|word| FUNCTION_WORDS.contains(&word)) >= 0.08 {
+    // A few long words, with no short one between them, are jargon as likely as not.
+    let slight = words.len() < 3 || (words.len() < 6 && words.iter().all(|word| word.len() > 3));
+    if slight || share(&|word| FUNCTION_WORDS.contains(&word)) >= 0.08 {
         return None;
     }
     let guess = whatlang::detect(prose)
