@@ -74,11 +74,16 @@ export function useWasmTools() {
     "--root",
     join(home, "bindgen"),
   ];
+  const quicker = ["walrus", "wasmparser"].flatMap((name) => [
+    "--config",
+    `profile.dev.package.${name}.opt-level=1`,
+  ]);
   const version = pinned("Cargo.toml", /wasm-bindgen = "=([\d.]+)"/);
   if (!ask("wasm-bindgen", ["--version"])?.endsWith(version)) {
     setUp("cargo", [
       ...install,
       "--force",
+      ...quicker,
       "wasm-bindgen-cli",
       "--version",
       version,

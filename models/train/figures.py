@@ -3,6 +3,7 @@ Run it as `npm run figures -- DATA`. It prints the table of docs/accuracy.md."""
 
 import argparse
 import json
+import random
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -87,6 +88,14 @@ def baseline(examples: list[Example]) -> Callable[[list[Row]], str]:
     return measure
 
 
+def sample(rows: list[Row]) -> list[Row]:
+    """For the halbench grader, which is ten times slower: 100 rows, or 10 of each kind where there are several."""
+    kinds = sorted({row.get("kind", "") for row in rows})
+    groups = [[row for row in rows if row.get("kind", "") == kind] for kind in kinds]
+    most = 100 if len(kinds) == 1 else 10
+    return [row for group in groups for row in random.Random(0).sample(group, min(most, len(group)))]
+
+
 def cell(estimate: Row | None, digits: int) -> str:
     if not estimate or estimate["low"] is None:
         return f"{estimate['mean']:.{digits}f}" if estimate else "n/a"
@@ -114,15 +123,14 @@ def main() -> None:
             endpoints,
         )
 
+    def validate(grader: str, rows: list[Row]) -> str:
+        extra = ["--embedder", MINILM, "--endpoints", endpoints] if grader == "halbench" else []
+        data.write_rows(file := FOLDER / f"{grader}.jsonl", sample(rows) if grader == "halbench" else rows)
+        return node(command, "validate", file, "--json", "--quiet", "--grader", grader, *extra)
+
     print("| measure | n |", " | ".join(graders), "|\n|---|---|" + "---|" * len(graders))
     for name, rows in measures(examples, folder).items():
-        data.write_rows(file := FOLDER / f"{name}.jsonl", rows)
-
-        def validate(grader: str, file: Path = file) -> str:
-            extra = ["--embedder", MINILM, "--endpoints", endpoints] if grader == "halbench" else []
-            return node(command, "validate", file, "--json", "--quiet", "--grader", grader, *extra)
-
-        results = [json.loads(tf_idf(rows) if grader == "tf-idf" else validate(grader)) for grader in graders]
+        results = [json.loads(tf_idf(rows) if grader == "tf-idf" else validate(grader, rows)) for grader in graders]
         lines = {
             f"{name}: {key}": [result[key] for result in results] for key in ("auc", "spearman") if results[0][key]
         }
