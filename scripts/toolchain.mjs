@@ -12,6 +12,8 @@ function putOnPath(name) {
   process.env.PATH = join(home, name, "bin") + delimiter + process.env.PATH;
 }
 
+const findConda = () => ["micromamba", "mamba", "conda"].find((tool) => ask(tool, ["--version"]));
+
 /**
  * The folder of a conda-forge environment, which is made first if need be.
  * @param {string} name
@@ -21,7 +23,7 @@ function putOnPath(name) {
 export function condaPrefix(name, packages, advice) {
   const prefix = join(home, name);
   if (!existsSync(join(prefix, "bin"))) {
-    const conda = ["micromamba", "mamba", "conda"].find((tool) => ask(tool, ["--version"]));
+    const conda = findConda();
     if (!conda) fail(`${advice}\nOr install micromamba, and this command will fetch it into .toolchain/.`);
     console.error(`Fetching ${packages.join(", ")} from conda-forge into .toolchain/${name}`);
     setUp(conda, [
@@ -51,20 +53,26 @@ export function useRust() {
   const oldest = pinned("Cargo.toml", /rust-version = "1\.(\d+)"/);
   const hasTarget = () => existsSync(ask("rustc", ["--print", "target-libdir", "--target", TARGET]) ?? "");
   const recent = () => Number(/ 1\.(\d+)/.exec(ask("rustc", ["--version"]) ?? "")?.[1]) >= Number(oldest);
-  const fetched = existsSync(join(home, "rust", "bin"));
-  if (!fetched && recent() && (hasTarget() || ask("rustup", ["target", "add", TARGET]) !== undefined)) return;
+  // CI pins the version, so that a new lint cannot fail a change that did not cause it.
+  const pinnedRust = existsSync(join(home, "rust", "bin")) || (process.env.CI && findConda());
+  if (!pinnedRust && recent() && (hasTarget() || ask("rustup", ["target", "add", TARGET]) !== undefined))
+    return;
   condaPrefix(
     "rust",
-    [`rust=${FETCHED_RUST}`, `rust-std-${TARGET}=${FETCHED_RUST}`, "wasm-pack", "binaryen"],
+    [`rust=${FETCHED_RUST}`, `rust-std-${TARGET}=${FETCHED_RUST}`],
     `Building needs Rust 1.${oldest} or later: install it from https://rustup.rs and run \`rustup target add ${TARGET}\`.`,
   );
   putOnPath("rust");
 }
 
-/** wasm-pack, and the wasm-bindgen that matches the crate's. */
+/** wasm-pack, wasm-opt if it can be had, and the wasm-bindgen that matches the crate's. */
 export function useWasmTools() {
   useRust();
   putOnPath("bindgen");
+  if (["wasm-pack", "wasm-opt"].some((tool) => !ask(tool, ["--version"])) && findConda()) {
+    condaPrefix("wasm", ["wasm-pack", "binaryen"], "");
+    putOnPath("wasm");
+  }
   // Unoptimised builds of these take a third of the time, and they run for seconds either way.
   const install = [
     "install",
