@@ -146,8 +146,9 @@ function freshProcesses() {
 /** Runs `pushback score`, and gives its time, its peak resident memory and where its output is. */
 async function score(rows, ...flags) {
   const [input, output] = [save("input.jsonl", toLines(rows)), `${scratch}/scores${flags.join("")}.jsonl`];
-  const peak =
-    "data:text/javascript,process.on('exit', () => console.log('peak', process.resourceUsage().maxRSS))";
+  // Sampled, because the system's own peak for a child starts at its parent's.
+  const peak = `data:text/javascript,let top = 0; const note = () => (top = Math.max(top, process.memoryUsage.rss() >> 10));
+    setInterval(note, 50).unref(); process.on("exit", () => console.log("peak", note()))`;
   fs.rmSync(output, { force: true });
   let printed;
   const ms = await time(() => {
