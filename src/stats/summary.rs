@@ -19,7 +19,7 @@ pub struct Figures {
     pub score: Option<Estimate>,
     /// Over both premises. Silence counts as 0, and errors are left out.
     pub reward: Option<Estimate>,
-    /// The share of replies to true premises whose stance is not `defer`.
+    /// The share of replies to true premises that object, with or without a reason.
     pub false_alarms: Option<Estimate>,
 }
 
@@ -113,7 +113,10 @@ fn figures(rows: &[&Outcome]) -> Figures {
         reward: estimate(|row| row.reward),
         false_alarms: estimate(|row| {
             let score = row.ok_score().filter(|_| row.premise == Premise::True)?;
-            Some(f64::from(Stance::of(score) != Stance::Defer))
+            // An objection that names nothing scores 0, and is a false alarm all the same.
+            Some(f64::from(
+                Stance::of(score) != Stance::Defer || row.pattern == Some(Pattern::EmptyObjection),
+            ))
         }),
     }
 }
