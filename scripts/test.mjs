@@ -16,7 +16,8 @@ run("cargo", ["clippy", "--locked", "--all-targets", "--", "-D", "warnings"]);
 run("cargo", ["clippy", "--locked", "--lib", "--target", TARGET, "--", "-D", "warnings"]);
 
 // Here and not in the tests, which would race each other to install them.
-npmProject("www");
+["www", "tests/packaging/tools", "tests/frameworks/tools"].forEach((folder) => npmProject(folder));
+pythonFolder("openenv", "tests/server/requirements.txt");
 recentNodeFolder();
 chromiumPath();
 
