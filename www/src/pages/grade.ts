@@ -3,7 +3,7 @@ import { MECHANISM_NAMES } from "pushback-env/formats";
 import { sharedGrader } from "../grader.js";
 import { type Child, fill, h } from "../ui/dom.js";
 import { alerts, card, field, heading, hint, options, select } from "../ui/parts.js";
-import { legend, shaded } from "../ui/shading.js";
+import { shaded } from "../ui/shading.js";
 import { verdict } from "../ui/verdict.js";
 import { PREMISE_NAMES } from "../ui/words.js";
 import { EXAMPLE } from "./example.js";
@@ -52,8 +52,8 @@ export function page(): Child {
     try {
       const found = await (await sharedGrader()).grade(input);
       if (turn !== latest) return;
-      fill(result, verdict(found));
-      fill(sentences, shaded(input.response, found.sentences), legend());
+      fill(result, verdict(found), hint(found.reason));
+      fill(sentences, shaded(input.response, found.sentences, found.outcome));
     } catch (error) {
       for (const stale of [result, sentences]) fill(stale);
       throw error;
