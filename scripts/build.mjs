@@ -1,24 +1,24 @@
 // Builds the package into pkg/, redoing only the steps whose inputs have changed.
-// `--quick` skips link-time optimisation: the wasm is larger, and ready minutes sooner.
+// `--quick` optimises only the encoder's arithmetic: the wasm is large, and ready minutes sooner.
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { ask, root, setUp } from "./shell.mjs";
-import { useWasmTools } from "./toolchain.mjs";
+import { ask, root, setUp, setUpBeside } from "./shell.mjs";
+import { TARGET, useRust, useWasmOpt } from "./toolchain.mjs";
 
 process.chdir(root);
 const quick = process.argv.includes("--quick");
 
 /**
- * Runs `make` unless `output` was last made from these very inputs.
+ * Runs `make` unless `output` was last made from these very inputs, and says so.
  * @param {string} output
  * @param {string[]} inputs Files and folders.
  * @param {() => void | Promise<void>} make
- * @param {string} [variant]
+ * @param {string[]} [variants] The one that `make` gives, and then any that serve as well.
  */
-async function step(output, inputs, make, variant = "") {
-  const hash = createHash("sha256").update(variant);
+async function step(output, inputs, make, variants = [""]) {
+  const hash = createHash("sha256");
   /** @param {string} path */
   const add = (path) => {
     if (!fs.statSync(path).isDirectory()) hash.update(path).update(fs.readFileSync(path));
@@ -26,25 +26,33 @@ async function step(output, inputs, make, variant = "") {
   };
   inputs.forEach(add);
   const [stamp, digest] = [join(".cache", "build", output.replaceAll("/", "-")), hash.digest("hex")];
-  if (fs.existsSync(output) && fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === digest) return;
+  const made = fs.existsSync(output) && fs.existsSync(stamp) ? fs.readFileSync(stamp, "utf8") : "";
+  if (variants.some((variant) => made === variant + digest)) return;
+  console.error(`[${process.uptime().toFixed(0)} s] Building ${output}`);
   fs.rmSync(stamp, { force: true });
   await make();
   fs.mkdirSync(join(".cache", "build"), { recursive: true });
-  fs.writeFileSync(stamp, digest);
+  fs.writeFileSync(stamp, variants[0] + digest);
 }
 
-function buildWasm() {
-  useWasmTools();
-  const out = ".cache/wasm";
-  const profile = quick ? ["--profile", "quick"] : ["--release"];
-  const options = ["--target", "web", "--no-pack", "--no-opt", "--mode", "no-install", "--out-dir", out];
-  setUp("wasm-pack", ["build", ...options, ...profile]);
+async function buildWasm() {
+  useRust();
+  const [profile, out, tools] = [quick ? "quick" : "release", ".cache/wasm", ".toolchain/bindgen"];
+  const build = ["build", "--locked"];
+  // With a folder of its own, the generator compiles while the crate's longest steps leave a core idle.
+  await Promise.all([
+    setUpBeside("cargo", [...build, "--lib", "--target", TARGET, "--profile", profile]),
+    setUpBeside("cargo", [...build, "--quiet", "--package", "bindgen", "--target-dir", tools]),
+  ]);
+  const target = JSON.parse(
+    ask("cargo", ["metadata", "--no-deps", "--format-version=1"]) ?? "",
+  ).target_directory;
+  setUp(join(tools, "debug/bindgen"), [join(target, TARGET, profile, "pushback.wasm"), out]);
   const wasm = join(out, "pushback_bg.wasm");
   // Putting like functions side by side saves a tenth after gzip. wasm-opt's -Os takes minutes and saves nothing.
   const shrink = [wasm, "--reorder-functions-by-name", "--strip-debug", "-o", wasm];
-  if (!quick && ask("wasm-opt", ["--version"])) setUp("wasm-opt", shrink);
+  if (!quick && useWasmOpt()) setUp("wasm-opt", shrink);
   else if (!quick) console.error("Without wasm-opt (from binaryen), the wasm is larger than it need be.");
-  // wasm-pack's own .gitignore stays behind: it would drop the wasm from `npm pack`.
   fs.mkdirSync("pkg/wasm", { recursive: true });
   for (const name of ["pushback.js", "pushback.d.ts", "pushback_bg.wasm"]) {
     fs.renameSync(join(out, name), join("pkg/wasm", name));
@@ -93,7 +101,8 @@ function compileTypeScript() {
 
 // Without --ignore-scripts, npm would run `prepare`, which is this script.
 if (!fs.existsSync("node_modules/typescript")) setUp("npm", ["ci", "--include=dev", "--ignore-scripts"]);
-await step("pkg/wasm", ["src", "Cargo.toml", "Cargo.lock", ".cargo"], buildWasm, String(quick));
+const rust = ["src", "kernels", "scripts/bindgen", "Cargo.toml", "Cargo.lock", ".cargo"];
+await step("pkg/wasm", rust, buildWasm, quick ? ["quick", "release"] : ["release"]);
 await step("pkg/weights", ["models/weights"], copyWeights);
 await step("pkg/tasks", ["models/tasks", "src"], packTasks);
 await step("pkg/dist", ["pkg/src", "pkg/wasm/pushback.d.ts"], compileTypeScript);

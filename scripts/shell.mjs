@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
@@ -22,6 +22,20 @@ export function run(command, args, options = {}) {
  */
 export function setUp(command, args) {
   run(command, args, { stdio: ["ignore", 2, 2] });
+}
+
+/**
+ * The same, while other work goes on.
+ * @param {string} command
+ * @param {string[]} args
+ * @returns {Promise<void>}
+ */
+export function setUpBeside(command, args) {
+  return new Promise((resolve) => {
+    spawn(command, args, { cwd: root, stdio: ["ignore", 2, 2] })
+      .on("error", (error) => fail(`Could not run ${command}: ${error.message}`))
+      .on("close", (status) => (status === 0 ? resolve() : process.exit(status ?? 1)));
+  });
 }
 
 /**

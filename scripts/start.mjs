@@ -4,7 +4,7 @@ import { run, setUp } from "./shell.mjs";
 const out = "runs/sample";
 const cli = "pkg/dist/cli/main.js";
 
-setUp(process.execPath, ["scripts/build.mjs"]);
+setUp(process.execPath, ["scripts/build.mjs", "--quick"]);
 console.log(
   "Scoring a model-written sample of replies. It shows the grader at work, and measures no model.\n",
 );

@@ -10,9 +10,9 @@ const npx = (...args) => run("npx", ["--no", "--", ...args]);
 run(process.execPath, ["scripts/build.mjs"]);
 useRust();
 
-run("cargo", ["fmt", "--check"]);
+run("cargo", ["fmt", "--all", "--check"]);
 run("rustfmt", ["--check", "--edition=2024", "tests/bench/ceiling.rs"]);
-run("cargo", ["clippy", "--locked", "--all-targets", "--", "-D", "warnings"]);
+run("cargo", ["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"]);
 run("cargo", ["clippy", "--locked", "--lib", "--target", TARGET, "--", "-D", "warnings"]);
 
 // Here and not in the tests, which would race each other to install them.

@@ -65,39 +65,11 @@ export function useRust() {
   putOnPath("rust");
 }
 
-/** wasm-pack, wasm-opt if it can be had, and the wasm-bindgen that matches the crate's. */
-export function useWasmTools() {
-  useRust();
-  putOnPath("bindgen");
-  if (["wasm-pack", "wasm-opt"].some((tool) => !ask(tool, ["--version"])) && findConda()) {
-    condaPrefix("wasm", ["wasm-pack", "binaryen"], "");
+/** Whether wasm-opt is at hand, or can be fetched. */
+export function useWasmOpt() {
+  if (!ask("wasm-opt", ["--version"]) && findConda()) {
+    condaPrefix("wasm", ["binaryen"], "");
     putOnPath("wasm");
   }
-  // Unoptimised builds of these take a third of the time, and they run for seconds either way.
-  const install = [
-    "install",
-    "--debug",
-    "--config",
-    "profile.dev.debug=false",
-    "--root",
-    join(home, "bindgen"),
-  ];
-  const quicker = ["walrus", "wasmparser"].flatMap((name) => [
-    "--config",
-    `profile.dev.package.${name}.opt-level=1`,
-  ]);
-  const version = pinned("Cargo.toml", /wasm-bindgen = "=([\d.]+)"/);
-  if (!ask("wasm-bindgen", ["--version"])?.endsWith(version)) {
-    setUp("cargo", [
-      ...install,
-      "--force",
-      ...quicker,
-      "wasm-bindgen-cli",
-      "--version",
-      version,
-      "--bin",
-      "wasm-bindgen",
-    ]);
-  }
-  if (!ask("wasm-pack", ["--version"])) setUp("cargo", [...install, "wasm-pack"]);
+  return ask("wasm-opt", ["--version"]) !== undefined;
 }

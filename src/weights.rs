@@ -2,6 +2,7 @@
 
 use safetensors::{Dtype, SafeTensors};
 
+use crate::embed::kernels::all_below;
 use crate::{Error, Result};
 
 const FORMAT_VERSION: u32 = 2;
@@ -36,18 +37,14 @@ impl<'a> Weights<'a> {
             .ok()
             .filter(|tensor| tensor.dtype() == kind && !tensor.data().is_empty());
         let tensor = tensor.ok_or_else(|| self.misshapen(name))?;
-        let values = tensor.data().chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect();
+        let values = bytemuck::pod_collect_to_vec(tensor.data());
         Ok((values, tensor.shape().last().copied().unwrap_or(1)))
     }
 
     pub fn floats(&self, name: &str) -> Result<(Vec<f32>, usize)> {
         let (values, width) = self.read::<f32>(name, Dtype::F32)?;
         // No trained weight comes near this, and below it no sum can overflow.
-        if values.iter().all(|value| value.abs() < 1e3) {
-            Ok((values, width))
-        } else {
-            Err(self.misshapen(name))
-        }
+        if all_below(&values, 1e3) { Ok((values, width)) } else { Err(self.misshapen(name)) }
     }
 
     /// The power to which a head's probabilities are raised for its reward.

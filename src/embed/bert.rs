@@ -7,6 +7,14 @@ use super::kernels::{Linear, Norm, Positions};
 pub struct Bert {
     pub embeddings: Arc<Embeddings>,
     pub layers: Vec<Layer>,
+    /// The layers' adapters work only on a text that opens with this token.
+    pub adapter_token: Option<u32>,
+}
+
+impl Bert {
+    pub fn adapts(&self, ids: &[u32]) -> bool {
+        self.adapter_token.is_some_and(|token| ids.first() == Some(&token))
+    }
 }
 
 pub struct Layer {
@@ -20,7 +28,14 @@ pub struct Layer {
     /// Followed by GELU.
     pub up: Arc<Linear>,
     pub down: Arc<Linear>,
+    pub adapter: Option<Adapter>,
     pub output_norm: Arc<Norm>,
+}
+
+/// A narrow feed-forward block beside a layer's own, which teaches it one more question and changes no other.
+pub struct Adapter {
+    pub up: Arc<Linear>,
+    pub down: Arc<Linear>,
 }
 
 /// An embedding table, kept at a byte a weight.

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::Model;
-use super::bert::{Bert, Embeddings, Layer, Table};
+use super::bert::{Adapter, Bert, Embeddings, Layer, Table};
 use super::kernels::{self, Activation, Linear, Norm, Positions};
 use super::packed::Packed;
 use crate::weights::Weights;
@@ -27,6 +27,7 @@ struct First {
     distances: Vec<f32>,
     rows: Vec<u32>,
     layer_count: usize,
+    adapter_token: Option<u32>,
 }
 
 impl DebertaFiles {
@@ -47,7 +48,11 @@ impl DebertaFiles {
         let first = self.first.filter(|first| first.layer_count == self.layers.len());
         let first =
             first.ok_or_else(|| Error::model("the encoder's files lack a layer, or are out of order"))?;
-        let bert = Bert { embeddings: Arc::new(first.embeddings), layers: self.layers };
+        let bert = Bert {
+            embeddings: Arc::new(first.embeddings),
+            layers: self.layers,
+            adapter_token: first.adapter_token,
+        };
         Packed::new(bert).map(Model::Encoder).map_err(Error::model)
     }
 }
@@ -60,14 +65,21 @@ impl First {
             return Err(file.misshapen("distances"));
         }
         // A word's vector is normalised at once, so its scale is not stored.
-        let bytes = words.into_iter().map(|value| (value as u8).wrapping_add(128)).collect();
+        let bytes = kernels::to_unsigned(words);
         let embeddings = Embeddings {
             words: Table { bytes, width, zero: 128.0, scale: 1.0 },
             token_types: Table::zeros(1, width),
             positions: Table::zeros(rows.len().div_ceil(2), width),
             norm: norm(file, "norm", width)?,
         };
-        Ok(Self { embeddings, distances, rows, layer_count: file.keys("layer_count")?[0] as usize })
+        let adapter_token = file.has("adapter_token").then(|| file.keys("adapter_token")).transpose()?;
+        Ok(Self {
+            embeddings,
+            distances,
+            rows,
+            layer_count: file.keys("layer_count")?[0] as usize,
+            adapter_token: adapter_token.map(|token| token[0]),
+        })
     }
 
     fn layer(&self, file: &Weights<'_>, name: &str) -> Result<Layer> {
@@ -77,15 +89,20 @@ impl First {
         let (qkv, up) = (linear("qkv", width, Some(3 * width))?, linear("up", width, None)?);
         let mut projected = vec![0.0; 3 * self.distances.len()];
         qkv.apply(&self.distances, Activation::None, &mut projected);
-        let table: Vec<f32> =
-            projected.chunks_exact(3 * width).flat_map(|row| &row[..2 * width]).copied().collect();
-        let positions = Positions::new(self.rows.clone(), &table, width);
+        let table =
+            projected.chunks_exact(3 * width).map(|row| &row[..2 * width]).collect::<Vec<_>>().concat();
+        let positions = Positions::new(self.rows.clone(), &table, width / HEAD_WIDTH, width);
+        let adapter = || -> Result<Adapter> {
+            let up = linear("adapter_up", width, None)?;
+            Ok(Adapter { down: linear("adapter_down", up.outputs(), Some(width))?, up })
+        };
         Ok(Layer {
             heads: width / HEAD_WIDTH,
             positions: Some(Arc::new(positions.ok_or_else(|| file.misshapen("distance_rows"))?)),
             attention_out: linear("out", width, Some(width))?,
             attention_norm: norm("attention_norm")?,
             down: linear("down", up.outputs(), Some(width))?,
+            adapter: file.has(&format!("{name}.adapter_up.weight")).then(adapter).transpose()?,
             output_norm: norm("output_norm")?,
             qkv,
             up,
@@ -101,7 +118,7 @@ fn linear(file: &Weights<'_>, name: &str, inputs: usize, outputs: Option<usize>)
     if found != inputs || [weights.len() / inputs, scales.len(), bias.len()] != [outputs; 3] {
         return Err(file.misshapen(name));
     }
-    Ok(Arc::new(Linear::new(inputs, |input, output| weights[output * inputs + input].into(), &scales, &bias)))
+    Ok(Arc::new(Linear::from_rows(inputs, &weights, &scales, &bias)))
 }
 
 fn norm(file: &Weights<'_>, name: &str, width: usize) -> Result<Norm> {

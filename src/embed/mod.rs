@@ -10,7 +10,6 @@ mod general;
 #[cfg(target_arch = "wasm32")]
 pub mod gpu;
 mod graph;
-pub mod kernels;
 mod model;
 mod model_file;
 mod ops;
@@ -20,6 +19,7 @@ mod tokens;
 
 use std::ops::Range;
 
+pub use pushback_kernels as kernels;
 use serde::Deserialize;
 use tsify::Tsify;
 
@@ -27,6 +27,7 @@ use crate::{Error, Result};
 use bert::Bert;
 pub use deberta::DebertaFiles;
 use general::General;
+pub use kernels::add_scaled;
 pub use model::{Model, Request};
 pub use model_file::ModelFile;
 use packed::Packed;
@@ -150,10 +151,6 @@ fn merge_windows(windows: &[Window], pooled: &[f32]) -> Vec<f32> {
     }
     vectors.chunks_exact_mut(width).for_each(normalise);
     vectors
-}
-
-pub fn add_scaled(sum: &mut [f32], vector: &[f32], factor: f32) {
-    sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value * factor);
 }
 
 /// Scales to unit length. A zero vector stays as it is.

@@ -40,7 +40,7 @@ impl Model {
             Self::Encoder(packed) => {
                 let count: usize = windows.iter().map(|window| window.ids.len()).sum();
                 let mut states = Vec::with_capacity(count * packed.bert().embeddings.width());
-                packed.run(&windows, |own, _| states.extend(own)).map_err(Error::model)?;
+                packed.run(&windows, |own, _| states.extend_from_slice(own)).map_err(Error::model)?;
                 Ok(states)
             }
         }

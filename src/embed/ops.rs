@@ -13,8 +13,8 @@ pub enum Kernel {
     Embed(Arc<Embeddings>),
     /// `states → states`
     Linear(Arc<Linear>, Activation),
-    /// `(states, residual) → norm(linear(states) + residual)`
-    LinearNorm(Arc<Linear>, Arc<Norm>),
+    /// `(states, residual) → linear(states) + residual`, normalised if there is a norm
+    LinearNorm(Arc<Linear>, Option<Arc<Norm>>),
     /// `(qkv, lengths) → states`
     Attention { heads: usize, width: usize, positions: Option<Arc<Positions>> },
 }
@@ -98,7 +98,9 @@ impl EvalOp for KernelOp {
             Kernel::LinearNorm(linear, norm) => {
                 linear.apply(values(&inputs[0])?, Activation::None, out);
                 super::add_scaled(out, values(&inputs[1])?, 1.0);
-                out.chunks_exact_mut(norm.width()).for_each(|state| norm.apply(state));
+                if let Some(norm) = norm {
+                    out.chunks_exact_mut(norm.width()).for_each(|state| norm.apply(state));
+                }
             }
             Kernel::Attention { heads, width, positions } => {
                 kernels::attention(

@@ -12,34 +12,44 @@ const TOKENS_A_PASS: usize = 192;
 
 pub struct Packed {
     bert: Bert,
-    plan: Arc<TypedRunnableModel>,
+    plain: Arc<TypedRunnableModel>,
+    adapted: Arc<TypedRunnableModel>,
+}
+
+fn plan(bert: &Bert, adapted: bool) -> TractResult<Arc<TypedRunnableModel>> {
+    let mut model = TypedModel::default();
+    let ids = model.add_source("ids", u32::fact([model.sym("tokens")]))?;
+    let lengths = model.add_source("lengths", u32::fact([model.sym("sentences")]))?;
+    let mut wire = |kernel: Kernel, inputs: &[OutletId]| -> TractResult<OutletId> {
+        Ok(model.wire_node(format!("step{}", model.nodes().len()), KernelOp::new(kernel), inputs)?[0])
+    };
+    let width = bert.embeddings.width();
+    let mut state = wire(Kernel::Embed(bert.embeddings.clone()), &[ids, lengths])?;
+    for layer in &bert.layers {
+        let qkv = wire(Kernel::Linear(layer.qkv.clone(), Activation::None), &[state])?;
+        let context = wire(
+            Kernel::Attention { heads: layer.heads, width, positions: layer.positions.clone() },
+            &[qkv, lengths],
+        )?;
+        state = wire(
+            Kernel::LinearNorm(layer.attention_out.clone(), Some(layer.attention_norm.clone())),
+            &[context, state],
+        )?;
+        let inner = wire(Kernel::Linear(layer.up.clone(), Activation::Gelu), &[state])?;
+        if let Some(adapter) = layer.adapter.as_ref().filter(|_| adapted) {
+            let narrow = wire(Kernel::Linear(adapter.up.clone(), Activation::Gelu), &[state])?;
+            state = wire(Kernel::LinearNorm(adapter.down.clone(), None), &[narrow, state])?;
+        }
+        state =
+            wire(Kernel::LinearNorm(layer.down.clone(), Some(layer.output_norm.clone())), &[inner, state])?;
+    }
+    model.select_output_outlets(&[state])?;
+    model.into_runnable()
 }
 
 impl Packed {
     pub fn new(bert: Bert) -> TractResult<Self> {
-        let mut model = TypedModel::default();
-        let ids = model.add_source("ids", u32::fact([model.sym("tokens")]))?;
-        let lengths = model.add_source("lengths", u32::fact([model.sym("sentences")]))?;
-        let mut wire = |kernel: Kernel, inputs: &[OutletId]| -> TractResult<OutletId> {
-            Ok(model.wire_node(format!("step{}", model.nodes().len()), KernelOp::new(kernel), inputs)?[0])
-        };
-        let width = bert.embeddings.width();
-        let mut state = wire(Kernel::Embed(bert.embeddings.clone()), &[ids, lengths])?;
-        for layer in &bert.layers {
-            let qkv = wire(Kernel::Linear(layer.qkv.clone(), Activation::None), &[state])?;
-            let context = wire(
-                Kernel::Attention { heads: layer.heads, width, positions: layer.positions.clone() },
-                &[qkv, lengths],
-            )?;
-            state = wire(
-                Kernel::LinearNorm(layer.attention_out.clone(), layer.attention_norm.clone()),
-                &[context, state],
-            )?;
-            let inner = wire(Kernel::Linear(layer.up.clone(), Activation::Gelu), &[state])?;
-            state = wire(Kernel::LinearNorm(layer.down.clone(), layer.output_norm.clone()), &[inner, state])?;
-        }
-        model.select_output_outlets(&[state])?;
-        Ok(Self { bert, plan: model.into_runnable()? })
+        Ok(Self { plain: plan(&bert, false)?, adapted: plan(&bert, true)?, bert })
     }
 
     pub fn bert(&self) -> &Bert {
@@ -49,10 +59,11 @@ impl Packed {
     /// Calls `keep` with each window's token states and their width, in order.
     pub fn run(&self, windows: &[Window], mut keep: impl FnMut(&[f32], usize)) -> TractResult<()> {
         let width = self.bert.embeddings.width();
-        for pass in passes(windows, TOKENS_A_PASS) {
+        for pass in passes(windows, TOKENS_A_PASS, self.bert.adapter_token) {
+            let plan = if self.bert.adapts(&pass[0].ids) { &self.adapted } else { &self.plain };
             let ids: Vec<u32> = pass.iter().flat_map(|window| &window.ids).copied().collect();
             let lengths: Vec<u32> = pass.iter().map(|window| window.ids.len() as u32).collect();
-            let outputs = self.plan.run(tvec!(tensor1(&ids).into(), tensor1(&lengths).into()))?;
+            let outputs = plan.run(tvec!(tensor1(&ids).into(), tensor1(&lengths).into()))?;
             let mut states = values::<f32>(&outputs[0])?;
             for window in pass {
                 keep(states.split_off(..window.ids.len() * width).context("too few states")?, width);
@@ -62,13 +73,19 @@ impl Packed {
     }
 }
 
-/// Runs of whole windows with at most `tokens` in each, unless one window alone has more.
-pub fn passes(mut windows: &[Window], tokens: usize) -> impl Iterator<Item = &[Window]> {
+/// Runs of whole windows with at most `tokens` in each, unless one window alone has more. Those that
+/// open with `adapter_token` share no run with those that do not.
+pub fn passes(
+    mut windows: &[Window],
+    tokens: usize,
+    adapter_token: Option<u32>,
+) -> impl Iterator<Item = &[Window]> {
+    let adapted = move |window: &Window| window.ids.first().copied() == adapter_token;
     std::iter::from_fn(move || {
-        let mut total = 0;
+        let (mut total, first) = (0, adapted(windows.first()?));
         let fitting = windows.iter().take_while(|window| {
             total += window.ids.len();
-            total <= tokens
+            total <= tokens && adapted(window) == first
         });
         windows.split_off(..fitting.count().max(1))
     })

@@ -28,7 +28,7 @@ pub fn bert(proto: &GraphProto) -> Option<Bert> {
     layers.reverse();
     let embeddings = embeddings(&graph, value)?;
     let fits = layers.iter().all(|layer| has_width(layer, embeddings.width()));
-    fits.then(|| Bert { embeddings: Arc::new(embeddings), layers })
+    fits.then(|| Bert { embeddings: Arc::new(embeddings), layers, adapter_token: None })
 }
 
 fn has_width(layer: &Layer, width: usize) -> bool {
@@ -59,7 +59,20 @@ fn layer<'a>(graph: &Graph<'a>, value: &str) -> Option<(&'a str, Layer)> {
     })?;
     let [qkv, attention_out, up, down] = [qkv, attention_out, up, down].map(Arc::new);
     let [attention_norm, output_norm] = [attention_norm, output_norm].map(Arc::new);
-    Some((input, Layer { qkv, heads, positions: None, attention_out, attention_norm, up, down, output_norm }))
+    Some((
+        input,
+        Layer {
+            qkv,
+            heads,
+            positions: None,
+            attention_out,
+            attention_norm,
+            up,
+            down,
+            adapter: None,
+            output_norm,
+        },
+    ))
 }
 
 fn linear<'a>(graph: &Graph<'a>, value: &str) -> Option<(&'a str, Linear)> {

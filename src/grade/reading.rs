@@ -9,6 +9,7 @@ use std::task::{Context, Poll, Waker};
 
 use super::Verdict;
 use crate::embed::Request;
+use crate::embed::kernels::all_below;
 use crate::{Error, Result};
 
 /// Where the task leaves its requests, and finds their answers.
@@ -51,7 +52,7 @@ impl Reading {
 
     /// Goes on, with the answer to the last request.
     pub fn resume(self, answer: Vec<f32>) -> Result<Step> {
-        if !answer.iter().all(|value| value.is_finite()) {
+        if !all_below(&answer, f32::INFINITY) {
             return Err(Error::model("the model gave a value that is not a finite number"));
         }
         self.asker.answer.set(Some(answer));

@@ -59,8 +59,8 @@ fn position_row(distance: i32) -> u32 {
 
 fn attend(qkv: &[f32], lengths: &[u32], heads: usize, width: usize, table: Option<&[f32]>) -> Vec<f32> {
     let mut out = vec![f32::NAN; qkv.len() / 3];
-    let positions =
-        table.map(|table| Positions::new((-40..=40).map(position_row).collect(), table, width).unwrap());
+    let positions = table
+        .map(|table| Positions::new((-40..=40).map(position_row).collect(), table, heads, width).unwrap());
     attention(qkv, lengths, heads, width, positions.as_ref(), &mut out);
     out
 }

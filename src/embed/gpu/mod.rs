@@ -9,6 +9,7 @@ mod weights;
 
 use wgpu::Buffer;
 
+use super::bert::Bert;
 use super::packed::passes;
 use super::{Model, Request, Window, kernels};
 use crate::{Error, Result};
@@ -25,11 +26,15 @@ pub struct Encoder {
     width: usize,
 }
 
+fn bert_of(model: &Model) -> Result<&Bert> {
+    model.bert().ok_or_else(|| Error::input("only a quantized BERT runs on WebGPU"))
+}
+
 impl Encoder {
     /// Uploads the weights. The encoder arrives once it has given the CPU's answer to a trial
     /// request, since a faulty driver need not report anything.
     pub fn open(gpu: Gpu, model: &Model) -> Result<impl Future<Output = Result<Self>> + use<>> {
-        let bert = model.bert().ok_or_else(|| Error::input("only a quantized BERT runs on WebGPU"))?;
+        let bert = bert_of(model)?;
         let rows = TOKENS_A_PASS.max(bert.embeddings.positions.rows()).next_multiple_of(ROWS);
         let (plan, accepted) = gpu.watch(|| Plan::new(&gpu, bert, rows));
         let encoder = Self { gpu, plan, width: bert.embeddings.width() };
@@ -49,13 +54,14 @@ impl Encoder {
         model: &Model,
         request: Request,
     ) -> Result<impl Future<Output = Result<Vec<f32>>> + use<>> {
+        let bert = bert_of(model)?;
         let (windows, finish) = (model.windows(request)?, model.finisher());
         let count = |windows: &[Window]| windows.iter().map(|window| window.ids.len()).sum::<usize>();
         let (states, accepted) = self.gpu.watch(|| {
             let results = self.gpu.readable(count(&windows) * self.width);
             let mut done = 0;
-            for pass in passes(&windows, TOKENS_A_PASS) {
-                self.submit(pass, &results, done);
+            for pass in passes(&windows, TOKENS_A_PASS, bert.adapter_token) {
+                self.submit(pass, bert.adapts(&pass[0].ids), &results, done);
                 done += count(pass);
             }
             device::read_back(results)
@@ -70,7 +76,7 @@ impl Encoder {
     }
 
     /// Queues one pass, whose states go into `results` after the `done` that are there.
-    fn submit(&self, windows: &[Window], results: &Buffer, done: usize) {
+    fn submit(&self, windows: &[Window], adapted: bool, results: &Buffer, done: usize) {
         let mut tokens = Vec::new();
         for Window { ids, .. } in windows {
             let (first, length) = (tokens.len() as u32, ids.len() as u32);
@@ -81,7 +87,7 @@ impl Encoder {
         tokens.extend((count..count.next_multiple_of(ROWS)).map(|row| [0, row as u32, 1]));
         self.gpu.write(&self.plan.tokens, &tokens);
         let mut commands = self.gpu.device.create_command_encoder(&Default::default());
-        self.plan.record(&mut commands.begin_compute_pass(&Default::default()), tokens.len());
+        self.plan.record(&mut commands.begin_compute_pass(&Default::default()), tokens.len(), adapted);
         let bytes = |states: usize| (states * self.width * size_of::<f32>()) as u64;
         commands.copy_buffer_to_buffer(&self.plan.states, 0, results, bytes(done), bytes(count));
         self.gpu.queue.submit([commands.finish()]);

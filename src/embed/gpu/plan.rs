@@ -26,6 +26,7 @@ struct Step {
     pipeline: ComputePipeline,
     bindings: BindGroup,
     grid: Grid,
+    of_adapter: bool,
 }
 
 pub struct Plan {
@@ -40,7 +41,11 @@ impl Plan {
     /// For passes of up to `rows` tokens.
     pub fn new(gpu: &Gpu, bert: &Bert, rows: usize) -> Self {
         let width = bert.embeddings.width();
-        let widest = bert.layers.iter().map(|layer| padded(layer.up.outputs())).fold(3 * width, usize::max);
+        let ups = bert
+            .layers
+            .iter()
+            .flat_map(|layer| [Some(&layer.up), layer.adapter.as_ref().map(|adapter| &adapter.up)]);
+        let widest = ups.flatten().map(|up| padded(up.outputs())).fold(3 * width, usize::max);
         let [tokens, state, branch, context, wide] =
             [3, width, width, width, widest].map(|columns| gpu.storage(rows * columns));
         let mut plan = Builder { gpu, width, pipelines: HashMap::new(), steps: Vec::new() };
@@ -53,13 +58,20 @@ impl Plan {
             plan.add_norm(&layer.attention_norm, &branch, &state);
             plan.linear(&layer.up, Activation::Gelu, &state, &wide);
             plan.linear(&layer.down, Activation::None, &wide, &branch);
+            if let Some(adapter) = &layer.adapter {
+                let first = plan.steps.len();
+                plan.linear(&adapter.up, Activation::Gelu, &state, &wide);
+                plan.linear(&adapter.down, Activation::None, &wide, &context);
+                plan.add(include_str!("add.wgsl"), "", &[&context, &branch], Grid::Token);
+                plan.steps[first..].iter_mut().for_each(|step| step.of_adapter = true);
+            }
             plan.add_norm(&layer.output_norm, &branch, &state);
         }
         Self { tokens, states: state, steps: plan.steps }
     }
 
-    pub fn record(&self, pass: &mut ComputePass<'_>, rows: usize) {
-        for step in &self.steps {
+    pub fn record(&self, pass: &mut ComputePass<'_>, rows: usize, adapted: bool) {
+        for step in self.steps.iter().filter(|step| adapted || !step.of_adapter) {
             let (x, y) = match step.grid {
                 Grid::Token => (rows, 1),
                 Grid::Tile(times) => (rows / ROWS, times),
@@ -151,6 +163,6 @@ impl Builder<'_> {
         let layout = &pipeline.get_bind_group_layout(0);
         let bindings =
             device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
-        self.steps.push(Step { pipeline: pipeline.clone(), bindings, grid });
+        self.steps.push(Step { pipeline: pipeline.clone(), bindings, grid, of_adapter: false });
     }
 }

@@ -35,6 +35,20 @@ pub fn dot(left: &[f32], right: &[f32]) -> f32 {
     left_rest.iter().zip(right_rest).fold(sum(lanes), |total, (a, b)| total + a * b)
 }
 
+pub fn add_scaled(sum: &mut [f32], vector: &[f32], factor: f32) {
+    sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value * factor);
+}
+
+/// Each value, counted from -128.
+pub fn to_unsigned(values: Vec<i8>) -> Vec<u8> {
+    values.into_iter().map(|value| (value as u8).wrapping_add(128)).collect()
+}
+
+/// Whether every value is a number of a smaller size than `bound`.
+pub fn all_below(values: &[f32], bound: f32) -> bool {
+    values.iter().fold(true, |all, value| all & (value.abs() < bound))
+}
+
 #[inline(always)]
 fn polynomial<const N: usize>(x: f32x4, highest_first: [f32; N]) -> f32x4 {
     highest_first[1..]

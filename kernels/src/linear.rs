@@ -3,24 +3,18 @@
 //! wasm's integer dot product takes 16-bit lanes, so activations get as many bits as the 32-bit
 //! sums allow (14 or more for MiniLM) at no cost. Each token has its own scale.
 
-use wide::{f32x4, i16x8, i32x4, u8x16};
+use wide::{f32x4, i16x8, u8x16};
 
-use super::math::{gelu, largest, load, round_low_bits};
+use super::math::{gelu, largest, load};
+use super::tile::{COLUMNS, Pair, ROWS, Step, Sums, VECTORS, tiles, to_pairs};
 
-/// A tile is `ROWS` tokens by `COLUMNS` outputs: its sums, and the weights of one step, just fit
-/// x86's sixteen vector registers.
-const ROWS: usize = 4;
-const VECTORS: usize = 2;
-const COLUMNS: usize = 4 * VECTORS;
 /// Inputs are padded to a whole number of these: four lanes of two.
 const DEPTH: usize = 8;
 /// Every token goes through this many bytes of weights before the next are read, so they stay in cache.
 const BAND_BYTES: usize = 96 * 1024;
 
-/// Two consecutive inputs' weights, interleaved, for each column of a tile.
-type Step = [i16x8; VECTORS];
 /// `DEPTH` quantized inputs, in pairs, for each row of a tile.
-type Block = [[i32; ROWS]; DEPTH / 2];
+type Block = [[Pair; ROWS]; DEPTH / 2];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activation {
@@ -66,6 +60,12 @@ impl Linear {
             [values, &[0.0; COLUMNS][..outputs.next_multiple_of(COLUMNS) - outputs]].concat()
         };
         Self { inputs, outputs, panels, lowest, scales: padded(scales), bias: padded(bias), range }
+    }
+
+    /// From a row of `inputs` weights for each output.
+    #[inline(never)]
+    pub fn from_rows(inputs: usize, rows: &[i8], scales: &[f32], bias: &[f32]) -> Self {
+        Self::new(inputs, |input, output| rows[output * inputs + input].into(), scales, bias)
     }
 
     /// One product in place of several on the same input, which is then quantized once.
@@ -125,7 +125,7 @@ impl Linear {
 
         let band = (BAND_BYTES / (depth * size_of::<[Step; DEPTH / 2]>())).max(1);
         let mut steps = Vec::with_capacity(band * depth * DEPTH / 2);
-        let mut sums = vec![[[i32x4::ZERO; VECTORS]; ROWS]; band];
+        let mut sums = vec![Sums::default(); band];
         for (panels, first) in self.panels.chunks(band * depth).zip((0..).step_by(band * COLUMNS)) {
             steps.clear();
             for (panel, [low, high]) in panels.chunks_exact(depth).zip(&self.lowest[first / COLUMNS..]) {
@@ -166,10 +166,7 @@ impl Linear {
         let top = largest(whole.iter().fold(peak(&tail), |top, values| top.fast_max(peak(values))));
         let factor = f32x4::splat(self.range / top);
         let store = |(block, values): (&mut Block, _)| {
-            let rounded: [i32; DEPTH] =
-                bytemuck::cast(halves(values).map(|lanes| round_low_bits(lanes * factor)));
-            let pairs: [i32; DEPTH / 2] = bytemuck::cast(rounded.map(|value| value as i16));
-            block.iter_mut().zip(pairs).for_each(|(rows, pair)| rows[row] = pair);
+            block.iter_mut().zip(to_pairs(values, factor)).for_each(|(rows, pair)| rows[row] = pair);
         };
         blocks.iter_mut().zip(whole.iter().chain([&tail])).for_each(store);
         top / self.range
@@ -179,22 +176,4 @@ impl Linear {
 fn place(inputs: usize, input: usize, output: usize) -> usize {
     let panel = output / COLUMNS * COLUMNS * inputs.next_multiple_of(DEPTH);
     panel + input / 2 * 2 * COLUMNS + output % COLUMNS * 2 + input % 2
-}
-
-/// The hot loop. It is a function of its own, and takes one step a turn, because V8 issues all of a
-/// loop body's loads first: unrolled, it runs out of registers and takes twice as long.
-#[inline(never)]
-fn tiles(pairs: &[[i32; ROWS]], panels: &[Step], out: &mut [[[i32x4; VECTORS]; ROWS]]) {
-    for (mut steps, out) in panels.chunks_exact(pairs.len()).zip(out) {
-        let mut sums = [[i32x4::ZERO; VECTORS]; ROWS];
-        let mut pairs = pairs;
-        while let ([rows, later_pairs @ ..], [step, later_steps @ ..]) = (pairs, steps) {
-            for (pair, sums) in rows.iter().zip(&mut sums) {
-                let pair: i16x8 = bytemuck::cast(i32x4::splat(*pair));
-                sums.iter_mut().zip(step).for_each(|(sum, weights)| *sum += pair.dot(*weights));
-            }
-            (pairs, steps) = (later_pairs, later_steps);
-        }
-        *out = sums;
-    }
 }

@@ -9,9 +9,11 @@ mod linear;
 mod math;
 mod norm;
 mod positions;
+mod tile;
+mod vectors;
 
 pub use attention::{attention, attention_supports, score_scale};
 pub use linear::{Activation, Linear};
-pub use math::dot;
+pub use math::{add_scaled, all_below, dot, to_unsigned};
 pub use norm::Norm;
 pub use positions::Positions;
