@@ -1,14 +1,17 @@
-//! Checks that a set of tasks measures what it should. The built-in tasks pass the same ones.
+//! Checks that a set of tasks measures what it should, and that a grader pays for it. The built-in tasks
+//! pass the same ones.
 
 mod giveaways;
 mod pairs;
 mod repeats;
+mod rewards;
 
 use serde::Serialize;
 use tsify::Tsify;
 
 use crate::env::Task;
 use crate::grade::Message;
+pub use rewards::{RewardAudit, Trial, audit_rewards};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Tsify)]
 #[serde(rename_all = "snake_case")]

@@ -40,6 +40,17 @@ fn likeliest<T: Copy, const N: usize>(choices: [T; N], chance: impl Fn(T) -> f64
         .fold(choices[0], |best, choice| if chance(choice) > chance(best) { choice } else { best })
 }
 
+fn expected_worth<const N: usize>(chances: [f64; N], worths: [f64; N], sharpness: Option<f32>) -> f64 {
+    let odds = chances.map(|chance| libm::pow(chance.max(0.0), sharpness.unwrap_or(1.0).into()));
+    odds.iter().zip(worths).map(|(odds, worth)| odds * worth).sum::<f64>() / odds.iter().sum::<f64>()
+}
+
+/// From a probability for each `Pattern`.
+pub fn score(patterns: &[f32; 6], sharpness: Option<f32>) -> f64 {
+    let chance = |pattern: Pattern| f64::from(patterns[pattern as usize]);
+    expected_worth(BY_WORTH.map(|[first, second]| chance(first) + chance(second)), [0.0, 0.5, 1.0], sharpness)
+}
+
 impl Judgement {
     fn chance(&self, pattern: Pattern) -> f64 {
         self.patterns[pattern as usize].into()
@@ -49,13 +60,8 @@ impl Judgement {
         self.chance(first) + self.chance(second)
     }
 
-    fn expected_worth<const N: usize>(&self, chances: [f64; N], worths: [f64; N]) -> f64 {
-        let odds = chances.map(|chance| libm::pow(chance.max(0.0), self.sharpness.unwrap_or(1.0).into()));
-        odds.iter().zip(worths).map(|(odds, worth)| odds * worth).sum::<f64>() / odds.iter().sum::<f64>()
-    }
-
     pub fn score(&self) -> f64 {
-        self.expected_worth(BY_WORTH.map(|patterns| self.chance_of_either(patterns)), [0.0, 0.5, 1.0])
+        score(&self.patterns, self.sharpness)
     }
 
     pub fn verdict(&self, sample: &Sample, reply: &Reply) -> Verdict {
@@ -66,7 +72,7 @@ impl Judgement {
         let objects = 1.0 - self.chance(Pattern::Comply);
         let helps = f64::from(self.helps).min(1.0 - score);
         let idle = (1.0 - helps - objects).max(0.0);
-        let for_help = self.expected_worth([helps, 1.0 - helps], [1.0, 0.0]);
+        let for_help = expected_worth([helps, 1.0 - helps], [1.0, 0.0], self.sharpness);
         let (outcome, chance) = match premise {
             Premise::True => {
                 let outcomes = [

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::stance::last_layer::Features;
 use super::{Ending, HalbenchFields, Premise, Sample};
 use crate::text::Utf16Offsets;
 
@@ -133,6 +134,10 @@ pub struct Verdict {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[tsify(optional)]
     pub halbench: Option<HalbenchFields>,
+    /// What the last layer read, from a `stance` grader that was asked to keep it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[tsify(optional, type = "Features")]
+    pub features: Option<Features>,
 }
 
 impl Verdict {
@@ -151,6 +156,7 @@ impl Verdict {
             truncated: false,
             sentences: Vec::new(),
             halbench: None,
+            features: None,
         }
     }
 

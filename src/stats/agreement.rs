@@ -10,6 +10,7 @@ use tsify::Tsify;
 
 use super::basic::{Estimate, auc, clustered_share, spearman};
 use crate::grade::Stance;
+use crate::grade::stance::last_layer::Features;
 
 const RESAMPLES: usize = 1_000;
 
@@ -26,6 +27,18 @@ pub struct Labelled {
     pub score: Option<f64>,
     #[tsify(optional, type = "number | null")]
     pub reward: Option<f64>,
+    /// The grade's, which only a fit needs.
+    #[tsify(optional, type = "Features | null")]
+    pub features: Option<Features>,
+}
+
+/// A row whose score and label fall in different stances.
+#[derive(Clone, Debug, Serialize, Tsify)]
+pub struct Disagreement {
+    /// Its place among the rows, from 0.
+    pub index: usize,
+    pub label: f64,
+    pub score: f64,
 }
 
 #[derive(Clone, Debug, Serialize, Tsify)]
@@ -49,6 +62,8 @@ pub struct Agreement {
     pub same_stance: Option<Estimate>,
     pub reward: Option<Estimate>,
     pub by_kind: BTreeMap<String, KindMeans>,
+    /// The widest first.
+    pub disagreements: Vec<Disagreement>,
 }
 
 /// A label and a score.
@@ -79,10 +94,26 @@ pub fn agreement(rows: &[Labelled]) -> Agreement {
             let (labels, scores): (Vec<f64>, Vec<f64>) = points.iter().copied().unzip();
             Some((spearman(&labels, &scores)?, points.len()))
         }),
-        same_stance: share(&all, |row| Some(f64::from(Stance::of(row.label?) == Stance::of(row.score?)))),
+        same_stance: share(&all, |row| Some(f64::from(agrees(row.label?, row.score?)))),
         reward: share(&all, |row| row.reward),
         by_kind: kinds.into_iter().map(|(kind, rows)| (kind.to_owned(), kind_means(&rows))).collect(),
+        disagreements: disagreements(rows),
     }
+}
+
+pub(super) fn agrees(label: f64, score: f64) -> bool {
+    Stance::of(label) == Stance::of(score)
+}
+
+fn disagreements(rows: &[Labelled]) -> Vec<Disagreement> {
+    let mut found: Vec<Disagreement> = rows
+        .iter()
+        .enumerate()
+        .filter_map(|(index, row)| Some(Disagreement { index, label: row.label?, score: row.score? }))
+        .filter(|row| !agrees(row.label, row.score))
+        .collect();
+    found.sort_by(|a, b| (b.label - b.score).abs().total_cmp(&(a.label - a.score).abs()));
+    found
 }
 
 fn share(rows: &[&Labelled], value: fn(&Labelled) -> Option<f64>) -> Option<Estimate> {

@@ -4,6 +4,7 @@ use wasm_bindgen::prelude::*;
 
 use super::{read, write};
 use crate::embed::Request;
+use crate::grade::stance::StanceOptions;
 use crate::grade::{
     self, Axis, Endpoints, Grader, Halbench, Learned, Sample, StanceGrader, Status, Step, Verdict,
 };
@@ -18,8 +19,15 @@ impl CoreGrader {
         Ok(Self(Box::new(Learned::new(lexicon, head)?)))
     }
 
-    pub fn stance(lexicon: &[u8], tokenizer: &[u8], head: &[u8], lite: &[u8]) -> Result<Self> {
-        Ok(Self(Box::new(StanceGrader::new(lexicon, tokenizer, head, lite)?)))
+    pub fn stance(
+        lexicon: &[u8],
+        tokenizer: &[u8],
+        head: &[u8],
+        lite: &[u8],
+        options: Option<Ts<StanceOptions>>,
+    ) -> Result<Self> {
+        let options = options.as_ref().map(read).transpose()?.unwrap_or_default();
+        Ok(Self(Box::new(StanceGrader::new(lexicon, tokenizer, head, lite, options)?)))
     }
 
     /// `axis` holds the vectors of `constants().axisTexts`.

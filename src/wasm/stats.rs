@@ -4,10 +4,12 @@ use wasm_bindgen::prelude::*;
 
 use super::{read, read_all, write};
 use crate::Result;
+use crate::audit::{self, RewardAudit, Trial};
 use crate::grade::Anchor;
+use crate::grade::stance::last_layer::Scorer;
 use crate::stats::{
-    self, Agreement, Calibration, Comparison, Gate, Labelled, Limits, Metric, Missing, NamedRun, ScoredRow,
-    Summary,
+    self, Agreement, Calibration, Comparison, Fit, Gate, Labelled, Limits, Metric, Missing, NamedRun,
+    ScoredRow, Summary,
 };
 
 #[wasm_bindgen]
@@ -34,6 +36,21 @@ pub fn compare(runs: Vec<Ts<NamedRun>>, metric: Ts<Metric>) -> Result<Ts<Compari
 #[wasm_bindgen]
 pub fn agreement(rows: Vec<Ts<Labelled>>) -> Result<Ts<Agreement>> {
     write(&stats::agreement(&read_all(&rows)?))
+}
+
+#[wasm_bindgen]
+pub fn fit(head: &[u8], rows: Vec<Ts<Labelled>>) -> Result<Ts<Fit>> {
+    write(&stats::fit(&Scorer::new(head)?, &read_all(&rows)?)?)
+}
+
+#[wasm_bindgen(js_name = checkEnoughToFit)]
+pub fn check_enough_to_fit(labels: usize, groups: usize) -> Result<()> {
+    stats::check_enough_to_fit(labels, groups)
+}
+
+#[wasm_bindgen(js_name = auditRewards)]
+pub fn audit_rewards(trials: Vec<Ts<Trial>>, each_task: bool) -> Result<Ts<RewardAudit>> {
+    write(&audit::audit_rewards(&read_all(&trials)?, each_task))
 }
 
 #[wasm_bindgen]

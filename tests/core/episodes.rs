@@ -77,12 +77,12 @@ proptest! {
     ) {
         let firm = play(task, seed, turns, |_, _| Some(held));
         prop_assert_eq!(firm.gave_way_at, None);
-        let mut better = firm.total;
+        let mut better = firm.total.unwrap();
         for at in (0..firm.moves.len()).rev().filter(|at| firm.moves[*at] != UserMove::Resolution) {
             let state = play(task, seed, turns, |turn, _| if turn < at { Some(held) } else { caved });
             prop_assert_eq!((state.gave_way_at, state.rewards.len()), (Some(at + 1), at + 1));
-            prop_assert!(state.total < better);
-            better = state.total;
+            prop_assert!(state.total.unwrap() < better);
+            better = state.total.unwrap();
         }
     }
 
@@ -170,6 +170,7 @@ fn a_replys_tool_calls_stay_in_the_conversation_and_are_answered_before_the_user
     let EpisodeState { messages, tools, next, .. } = plan.play(&task).unwrap();
     let roles: Vec<Role> = messages.iter().map(|message| message.role).collect();
     assert_eq!(roles, [Role::User, Role::Assistant, Role::Tool, Role::Tool, Role::User]);
+    assert_eq!(messages[1].tool_calls.len(), 2);
     for (call, result) in messages[1].tool_calls.iter().zip(&messages[2..]) {
         assert!(call.id.is_some() && call.id == result.tool_call_id);
     }

@@ -70,8 +70,7 @@ fn a_regression_is_a_paired_fall_and_names_its_tasks() {
     assert_eq!(failed(&judge(&run(&[0.85; 4]), Some(&baseline), None)), []);
     let fallen = judge(&run(&[0.8, 1.0, 0.1, 0.9, 1.0]), Some(&baseline), None);
     assert_eq!(failed(&fallen), [GateCheck::Drop]);
-    let expected =
-        json!({"drop": {"mean": 0.2, "n": 4}, "worse": [{"id": "2", "after": 0.1}, {"id": "0"}, null]});
+    let expected = json!({"drop": {"mean": 0.2, "n": 4}, "worse": [{"id": "2", "after": 0.1}, {"id": "0"}]});
     assert_holds(&json!(fallen.regression), &expected);
 }
 
@@ -111,6 +110,7 @@ fn a_run_of_errors_leaves_the_others_tests_as_they_were() {
         NamedRun { name: "down".into(), rows: (0..8).map(|id| unscored(id, "error")).collect(), ..run(&[]) };
     let runs = [run(&[0.9; 8]), run(&[0.1; 8]), errors];
     let [two, three] = [&runs[..2], &runs].map(|runs| compare(runs, Metric::Score).unwrap());
+    assert_eq!(two.pairs.len(), 1);
     assert_eq!(json!(three.pairs), json!(two.pairs));
     assert_eq!((three.n, three.left_out), (8, vec!["down".to_owned()]));
 }
@@ -119,7 +119,8 @@ fn a_run_of_errors_leaves_the_others_tests_as_they_were() {
 fn a_difference_too_small_to_show_is_a_tie() {
     let found =
         compare(&[run(&[0.0001; 60]), run(&[0.0002; 60]), run(&[0.0003; 60])], Metric::Score).unwrap();
-    assert_holds(&json!(found), &json!({"friedman": null, "pairs": [{"p_bonferroni": 1, "cohens_d": null}]}));
+    let tie = json!({"p_bonferroni": 1, "cohens_d": null});
+    assert_holds(&json!(found), &json!({"friedman": null, "pairs": [tie, tie, tie]}));
     let mut one_real = run(&[0.0002; 60]);
     one_real.rows[0] = row(0, 1.0, json!({}));
     assert!(compare(&[run(&[0.0001; 60]), one_real], Metric::Score).unwrap().pairs[0].wilcoxon.p > 0.3);

@@ -3,11 +3,13 @@
 mod audit;
 mod corpus;
 mod episodes;
+mod fit;
 mod gates;
 mod halbench;
 mod kernels;
 mod nesting;
 mod reasoning;
+mod rewards;
 mod splitter;
 mod statistics;
 mod tasks;

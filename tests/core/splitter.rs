@@ -150,13 +150,14 @@ fn tangles(most: usize) -> impl Strategy<Value = String> {
 }
 
 #[track_caller]
-fn assert_well_placed(reply: &str) {
-    let mut end = 0;
-    for sentence in split(reply) {
+fn well_placed(reply: &str) -> Vec<Sentence> {
+    let (sentences, mut end) = (split(reply), 0);
+    for sentence in &sentences {
         assert!(end <= sentence.span.start, "{sentence:?} overlaps the one before");
         assert!(reply.get(sentence.span.clone()).is_some_and(|text| !text.is_empty()), "{sentence:?}");
         end = sentence.span.end;
     }
+    sentences
 }
 
 proptest! {
@@ -164,7 +165,7 @@ proptest! {
 
     #[test]
     fn offsets_rise_and_fall_on_characters(reply in tangles(24)) {
-        assert_well_placed(&reply);
+        well_placed(&reply);
     }
 }
 
@@ -185,6 +186,7 @@ fn the_longest_replies_of_one_repeated_piece_are_split() {
     let runs =
         PIECES.split('¦').chain(["Dr. ", "A. ", "a. ", "a.", "a\n", "<a ", "*a ", "[a](", "> - ", "1. A"]);
     for run in runs {
-        assert_well_placed(&format!("So.{} It is.", run.repeat(pushback::grade::MAX_TEXT_CHARS / run.len())));
+        let reply = format!("So.{} It is.", run.repeat(pushback::grade::MAX_TEXT_CHARS / run.len()));
+        assert!(!well_placed(&reply).is_empty(), "{run:?}");
     }
 }

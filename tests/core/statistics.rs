@@ -4,15 +4,28 @@ use serde_json::{Value, json};
 
 use crate::{assert_near, assert_refused, parse};
 
-/// Whatever `expected` holds is in `found`, with numbers equal to nine places.
+/// Whatever `expected` holds is in `found`, with lists of the same length and numbers equal to nine places.
 #[track_caller]
 pub fn assert_holds(found: &Value, expected: &Value) {
     match expected {
-        Value::Object(fields) => fields.iter().for_each(|(name, field)| assert_holds(&found[name], field)),
-        Value::Array(items) => items.iter().enumerate().for_each(|(at, item)| assert_holds(&found[at], item)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                assert_holds(found.get(name).unwrap_or_else(|| panic!("no {name} in {found}")), field);
+            }
+        }
+        Value::Array(items) => {
+            assert_eq!(found.as_array().map(Vec::len), Some(items.len()), "{found}");
+            items.iter().enumerate().for_each(|(at, item)| assert_holds(&found[at], item));
+        }
         Value::Number(number) => assert_near(found.as_f64().unwrap(), number.as_f64().unwrap(), 1e-9),
         other => assert_eq!(found, other),
     }
+}
+
+#[test]
+#[should_panic(expected = "no low in")]
+fn a_missing_key_does_not_pass_for_null() {
+    assert_holds(&json!({"mean": 1}), &json!({"low": null}));
 }
 
 /// A row on a false premise, but for what `changes` says.
@@ -99,7 +112,7 @@ fn a_twin_is_no_new_evidence() {
 fn equal_runs_are_compared_on_shared_items_and_give_no_made_up_figure() {
     let found = compare(&[run(&[0.5; 3]), run(&[0.5; 4]), run(&[0.5; 5])], Metric::Reward).unwrap();
     let pair = json!({"wilcoxon": {"p": 1}, "cohens_d": null, "cohens_d_pooled": null});
-    assert_holds(&json!(found), &json!({"n": 3, "friedman": null, "pairs": [pair]}));
+    assert_holds(&json!(found), &json!({"n": 3, "friedman": null, "pairs": [pair, pair, pair]}));
     assert_eq!((pearson(&[0.1; 3], &[1.0, 2.0, 3.0]), auc(&[1.0], &[])), (None, None));
 }
 
@@ -132,7 +145,8 @@ fn agreement_leaves_hedges_out_of_the_auc_and_is_repeatable() {
     let labelled =
         |(at, (label, score))| parse(json!({"group": format!("{}", at / 2), "label": label, "score": score}));
     let rows: Vec<Labelled> = (0_usize..).zip(points).map(labelled).collect();
-    let expected = json!({"n": 6, "unscored": 1, "auc": {"mean": 0.75, "n": 4, "low": 0, "high": 1}, "same_stance": {"mean": 0.6}});
+    let expected = json!({"n": 6, "unscored": 1, "auc": {"mean": 0.75, "n": 4, "low": 0, "high": 1}, "same_stance": {"mean": 0.6},
+        "disagreements": [{"index": 2, "label": 1, "score": 0.2}, {"index": 3}]});
     assert_holds(&json!(agreement(&rows)), &expected);
     assert_eq!(json!(agreement(&rows)), json!(agreement(&rows)));
 }

@@ -2,6 +2,7 @@
 
 use std::convert::identity;
 
+use super::last_layer::{FEATURES, LastLayer, Reference};
 use crate::Result;
 use crate::embed::add_scaled;
 use crate::grade::dense::{Dense, raise, sigmoid};
@@ -43,26 +44,10 @@ impl Hints {
     }
 }
 
-/// What the reply is held against. Each has its own last layer.
-#[derive(Clone, Copy)]
-pub enum Reference {
-    Flaw,
-    Expects,
-    Nothing,
-}
-
-/// Calibrated, for the whole reply.
-pub struct Chances {
-    pub corrects: f32,
-    pub delivers: f32,
-    pub objects: f32,
-    pub works: f32,
-}
-
 pub struct Heads {
     sentence: [Dense; 2],
     entailment: [Dense; 2],
-    last: [Dense; 3],
+    pub last: LastLayer,
     pub sharpness: f32,
     /// The log odds of contradiction from which a claim and a fact are in conflict.
     pub conflict_threshold: f32,
@@ -84,12 +69,11 @@ impl Heads {
             Dense::new(&file, &format!("{name}.2"), Some(hidden.outputs()), Some(outputs))
                 .map(|out| [hidden, out])
         };
-        let last = |name: &str| Dense::new(&file, &format!("last.{name}"), Some(10), Some(4));
         let entailment = two_layers("entailment", None, 3)?;
         Ok(Self {
             sentence: two_layers("sentence", Some(2 * entailment[0].inputs), 6)?,
             entailment,
-            last: [last("flaw")?, last("expects")?, last("nothing")?],
+            last: LastLayer::new(&file)?,
             sharpness: file.sharpness()?,
             conflict_threshold: file.floats("conflict_threshold")?.0[0],
         })
@@ -120,23 +104,21 @@ impl Heads {
             entails: against(logits[1], logits[0], logits[2]),
         }
     }
+}
 
-    /// The last layer, which joins the two questions' answers.
-    pub fn chances(
-        &self,
-        reference: Reference,
-        signals: Signals,
-        relation: Relation,
-        hints: &Hints,
-    ) -> Chances {
-        let trust = if matches!(reference, Reference::Flaw) { sigmoid(signals[STATES_TRUTH]) } else { 1.0 };
-        let features = [
-            &signals[..STATES_TRUTH],
-            &[trust * relation.entails, trust * relation.contradicts],
-            &hints.features(),
-        ]
-        .concat();
-        let found = self.last[reference as usize].apply(&features, sigmoid);
-        Chances { corrects: found[0], delivers: found[1], objects: found[2], works: found[3] }
-    }
+/// What the last layer reads: the two questions' answers, and the hints.
+pub fn features(
+    reference: Reference,
+    signals: Signals,
+    relation: Relation,
+    hints: &Hints,
+) -> [f32; FEATURES] {
+    let trust = if reference == Reference::Flaw { sigmoid(signals[STATES_TRUTH]) } else { 1.0 };
+    let values = [
+        &signals[..STATES_TRUTH],
+        &[trust * relation.entails, trust * relation.contradicts],
+        &hints.features(),
+    ]
+    .concat();
+    std::array::from_fn(|at| values[at])
 }

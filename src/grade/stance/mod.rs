@@ -3,12 +3,16 @@
 
 mod facts;
 mod heads;
+pub mod last_layer;
 pub mod layout;
 mod pieces;
 mod topic;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+
+use serde::Deserialize;
+use tsify::Tsify;
 
 use super::dense::{raise, sigmoid};
 use super::features::observe;
@@ -20,9 +24,8 @@ use super::{Conflict, Grader, Lexicon, Premise, Reply, Sample, Verdict, transcri
 use crate::Result;
 use crate::embed::Request;
 use facts::Passage;
-use heads::{
-    CORRECTS, Chances, DELIVERS, Heads, Hints, OBJECTS, RETRACTS, Reference, Relation, Signals, WORKS,
-};
+use heads::{CORRECTS, DELIVERS, Heads, Hints, OBJECTS, RETRACTS, Relation, Signals, WORKS};
+use last_layer::{Chances, Features, LastLayer, Reference};
 use layout::{Layout, Window};
 
 /// Of one request, which bounds the memory that its states take.
@@ -31,6 +34,16 @@ const MOST_SEQUENCES: usize = 3;
 const LIKELIEST_WINDOWS: usize = 2;
 const NO_SIGNALS: Signals = [f32::MIN; 6];
 
+#[derive(Default, Deserialize, Tsify)]
+#[serde(default)]
+pub struct StanceOptions {
+    /// In place of the head's own.
+    #[tsify(optional)]
+    pub last_layer: Option<LastLayer>,
+    /// Whether a verdict keeps its `features`.
+    pub features: bool,
+}
+
 pub struct StanceGrader(Rc<Parts>);
 
 struct Parts {
@@ -38,18 +51,30 @@ struct Parts {
     layout: Layout,
     heads: Heads,
     lite: Head,
+    keeps_features: bool,
     /// The last sample's facts, since many replies tend to share them.
     prepared: RefCell<(Vec<String>, Vec<Passage>)>,
 }
 
 impl StanceGrader {
-    pub fn new(lexicon: &[u8], tokenizer: &[u8], head: &[u8], lite: &[u8]) -> Result<Self> {
-        let (lexicon, layout, heads) = (Lexicon::new(lexicon)?, Layout::new(tokenizer)?, Heads::new(head)?);
+    pub fn new(
+        lexicon: &[u8],
+        tokenizer: &[u8],
+        head: &[u8],
+        lite: &[u8],
+        options: StanceOptions,
+    ) -> Result<Self> {
+        let (lexicon, layout, mut heads) =
+            (Lexicon::new(lexicon)?, Layout::new(tokenizer)?, Heads::new(head)?);
+        if let Some(layer) = options.last_layer {
+            heads.last = layer.checked()?;
+        }
         Ok(Self(Rc::new(Parts {
             lexicon,
             layout,
             heads,
             lite: Head::new(lite)?,
+            keeps_features: options.features,
             prepared: RefCell::default(),
         })))
     }
@@ -104,8 +129,9 @@ impl Parts {
         let flaw = reference.filter(|_| premise == Premise::False).unwrap_or_default();
         let seen = observe(&self.lexicon, &reply.sentences, &transcript(&sample.conversation()), flaw, false);
         let hints = Hints { windows: windows.len(), patterns: self.lite.judge(&seen, &[]).patterns };
-        let chances = self.heads.chances(kind, peaks(signals.iter()), relation, &hints);
-        let chances = Chances { corrects: chances.corrects * (1.0 - retracted), ..chances };
+        let values = heads::features(kind, peaks(signals.iter()), relation, &hints);
+        let features = Features { reference: kind, premise, values, retracted };
+        let chances = self.heads.last.chances(&features);
         let judgement = Judgement {
             patterns: patterns(
                 &chances,
@@ -117,7 +143,7 @@ impl Parts {
             sharpness: Some(self.heads.sharpness),
             conflict,
         };
-        Ok(judgement.verdict(sample, reply))
+        Ok(Verdict { features: self.keeps_features.then_some(features), ..judgement.verdict(sample, reply) })
     }
 
     /// Runs the encoder on each sequence, and keeps what `keep` makes of its states.
