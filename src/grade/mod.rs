@@ -5,6 +5,7 @@ mod dense;
 pub mod features;
 mod halbench;
 mod head;
+mod judge;
 mod judgement;
 mod learned;
 mod lexicon;
@@ -18,6 +19,7 @@ mod verdict;
 
 pub use calibration::{Anchor, Axis, CellEndpoints, Endpoint, Endpoints};
 pub use halbench::{AXIS_TEXTS, Halbench, HalbenchFields, INSTRUCTION_PREFIX};
+pub use judge::{JudgeInput, Panel, Ruling};
 pub use learned::Learned;
 pub use lexicon::Lexicon;
 pub use message::{FunctionCall, Message, Role, ToolCall, ToolKind, transcript, without_json_syntax};

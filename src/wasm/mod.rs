@@ -4,6 +4,7 @@ mod embed;
 mod env;
 mod gpu;
 mod grade;
+mod judge;
 mod stats;
 
 use serde::Serialize;
