@@ -26,7 +26,9 @@ const cache: DownloadCache = {
 
 export const runtime: Runtime = {
   // The generated code names the wasm itself. Naming it here too would have Vite ship it twice.
-  instantiate: () => init(),
+  // When a page and its worker fetch it at once and it is too large for the HTTP cache, Chromium drops one fetch.
+  instantiate: () =>
+    init().catch((error: unknown) => (error instanceof TypeError ? init() : Promise.reject(error))),
   bundled: async (name) => bundled[name](),
   taskPack: async () => new URL("../../tasks/tasks.pack.bin", import.meta.url),
   cache,
