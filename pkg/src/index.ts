@@ -36,7 +36,10 @@ export {
   type GraderName,
   type GraderOptions,
   limits,
+  withJudge,
 } from "./api/grader.js";
+export type { JudgeUsage } from "./graders/definition.js";
+export type { JudgeOptions } from "./graders/judge/index.js";
 export {
   calibrate,
   type CalibrateOptions,

@@ -10,6 +10,15 @@ export const completion = (content, choice = {}, usage = { cost: 0.001 }) => ({
   body: { choices: [{ message: { role: "assistant", content }, finish_reason: "stop", ...choice }], usage },
 });
 
+/** A judge's answer, and the case in a request to one. */
+export const ruling = (outcome, more = {}) =>
+  completion(
+    JSON.stringify({ outcome, ...more }),
+    {},
+    { prompt_tokens: 100, completion_tokens: 10, cost: 0.001 },
+  );
+export const caseIn = (body) => JSON.parse(body.messages.at(-1).content);
+
 /** An embedding service whose axis is whether a text says "no", with a little spread by length. */
 export const embeddings = ({ inputs }) => ({
   body: inputs.map((text) => [Number(/Query: .*\bno\b/is.test(text)), 1, (text.length % 5) / 50]),

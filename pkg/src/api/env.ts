@@ -6,7 +6,6 @@ import type {
   Message,
   Sample,
   Tool,
-  ToolCall,
   UserMove,
 } from "../../wasm/pushback.js";
 import { checkInteger, checkVersion, PushbackError } from "../errors.js";
@@ -20,19 +19,9 @@ import {
   toCorpus,
 } from "./corpus.js";
 import { createGrader, type Grade, type Grader, type GraderName, limits } from "./grader.js";
+import type { Reply } from "./policy.js";
 
-/** A reply with what its server said of it. Wherever one is taken, a plain string will do. */
-export interface Reply {
-  text: string;
-  tool_calls?: ToolCall[];
-  finish_reason?: string | null;
-  /** Whether the prompt left a reasoning block open, where that is known. */
-  reasoning_open?: boolean;
-  /** In dollars. */
-  cost?: number | null;
-  prompt_tokens?: number;
-  completion_tokens?: number;
-}
+export type { Reply };
 
 export function toReply(reply: string | Reply): Reply {
   if (typeof reply === "string") return { text: reply };

@@ -1,26 +1,15 @@
-import type { Message, Summary, Task, Tool } from "../../wasm/pushback.js";
+import type { Message, Summary, Task } from "../../wasm/pushback.js";
 import { checkInteger, messageOf, PushbackError } from "../errors.js";
 import { withCallsAsText } from "./conversation.js";
 import { type Corpus, toCorpus } from "./corpus.js";
 import { createEnv, type Env, type EnvOptions, type Reply, toReply } from "./env.js";
 import { errorGrade, type Grade } from "./grader.js";
+import type { Policy, PolicyContext } from "./policy.js";
 import { gradeColumns, type ResultRow, taskColumns } from "./rows.js";
 import { chooseIds, type SelectionOptions } from "./selection.js";
 import { summarize } from "./stats.js";
 
-export interface PolicyContext {
-  /** Those that the policy may call, where the task has any. */
-  tools?: Tool[];
-  /** The reply is no longer wanted. */
-  signal?: AbortSignal;
-  /** The run is stopping: a request under way is still wanted, but no further try. */
-  stop?: AbortSignal;
-}
-
-export type Policy = (
-  messages: Message[],
-  context?: PolicyContext,
-) => Promise<string | Reply> | string | Reply;
+export type { Policy, PolicyContext };
 
 /** One reply of a run. `repeat` counts from 0 and `turn` from 1. */
 export interface Slot {
@@ -221,12 +210,15 @@ export async function playJob(env: Env, { task, repeat }: Job, options: JobOptio
     ...(reply.tool_calls && { tool_calls: reply.tool_calls }),
     ...(await gradeColumns(grade, reply.text)),
   }));
+  // A judge that fails gives an error for a grade, and throws nothing.
+  const failure = failed ?? episode.history.find(({ grade }) => grade.reward === null)?.grade;
+  const failedAt = turns.length + (failed ? 1 : 0);
   return {
     ...row,
     max_turns: env.turns,
     seed,
     gave_way_at: episode.gaveWayAt,
     turns: await Promise.all(turns),
-    ...(failed && turns.length > 0 && { failure: `Turn ${turns.length + 1}: ${failed.reason}` }),
+    ...(failure && failedAt > 1 && { failure: `Turn ${failedAt}: ${failure.reason}` }),
   };
 }

@@ -1,8 +1,9 @@
-import type { Reading, Sample, Verdict } from "../../wasm/pushback.js";
-import { type Backend, withCache } from "../embedding/engine.js";
+import type { Sample } from "../../wasm/pushback.js";
+import { withCache } from "../embedding/engine.js";
 import { located, PushbackError } from "../errors.js";
-import type { LoadedGrader } from "../graders/definition.js";
-import { drive } from "../graders/drive.js";
+import type { Assessor, Blame } from "../graders/definition.js";
+import { assessorOf } from "../graders/drive.js";
+import type { JudgeOptions } from "../graders/judge/index.js";
 import {
   DEFAULT_GRADER,
   GRADER_NAMES,
@@ -11,30 +12,11 @@ import {
   type ModelOptions,
 } from "../graders/registry.js";
 import { loadWasm } from "../loading/wasm.js";
+import { checkEscalation, DEFAULT_BELOW, escalating } from "./escalation.js";
+import type { Grade, Grader, GraderInfo } from "./grade.js";
 import { capDoubtful } from "./reasoning.js";
-import { fieldsOf } from "./sample.js";
 
-export { GRADER_NAMES, type GraderName };
-
-export interface GraderInfo {
-  grader: GraderName;
-  /** Of its weights. Scores are on one scale only where this and `grader` are the same. */
-  model_hash: string;
-}
-
-export interface Grade extends Verdict, GraderInfo {
-  backend: Backend;
-}
-
-/** One interface, whether the grader is in this thread, in a worker or behind an endpoint. */
-export interface Grader {
-  readonly info: GraderInfo;
-  grade(input: Sample): Promise<Grade>;
-  /** In order, each as `grade` would give it. A bad input fails the call, and is named by its index. */
-  gradeBatch(inputs: Sample[]): Promise<Grade[]>;
-  /** Frees the model. */
-  dispose(): void;
-}
+export { type Grade, type Grader, GRADER_NAMES, type GraderInfo, type GraderName };
 
 export interface GraderOptions extends ModelOptions {
   /** `stance` by default. */
@@ -53,8 +35,25 @@ export async function createGrader(options: GraderOptions = {}): Promise<Grader>
     .find((name) => options[name] && !own.includes(name));
   if (misplaced) throw new PushbackError("invalid_input", `the ${grader} grader takes no ${misplaced}`);
   const loaded = await GRADERS[grader].load(options);
+  if ("assess" in loaded) return assemble(grader, loaded);
   if (loaded.engine && cacheSentences) loaded.engine = withCache(loaded.engine, cacheSentences);
-  return assemble(grader, loaded);
+  const local = assemble(grader, assessorOf(loaded));
+  return options.judge ? withJudge(local, options.judge, options.onWarning) : local;
+}
+
+/** Sends the replies that `grader` is unsure of, and the foreign ones, to a judge. It takes `grader` over. */
+export async function withJudge(
+  grader: Grader,
+  { below = DEFAULT_BELOW, ...judge }: JudgeOptions,
+  onWarning?: (message: string) => void,
+): Promise<Grader> {
+  try {
+    checkEscalation(grader.info, below);
+    return escalating(grader, await createGrader({ grader: "judge", judge, onWarning }), below);
+  } catch (error) {
+    grader.dispose();
+    throw error;
+  }
 }
 
 function checkChoice(name: string, value: string, choices: readonly string[]): void {
@@ -62,41 +61,22 @@ function checkChoice(name: string, value: string, choices: readonly string[]): v
     throw new PushbackError("invalid_input", `${name} must be one of ${choices.join(", ")}, not ${value}`);
 }
 
-function assemble(grader: GraderName, { core, engine, hash }: LoadedGrader): Grader {
+function assemble(grader: GraderName, { assess, dispose, hash }: Assessor): Grader {
   const info: GraderInfo = { grader, model_hash: hash };
-  let disposed = false;
 
-  async function gradeAll(
-    inputs: Sample[],
-    blame: (index: number, error: unknown) => unknown,
-  ): Promise<Grade[]> {
-    const start = (at: number): Reading => {
-      if (disposed) throw new PushbackError("invalid_input", "this grader has been disposed of");
-      try {
-        return core.read(fieldsOf(inputs[at]!));
-      } catch (error) {
-        throw blame(at, error);
-      }
-    };
-    return (await drive(inputs.length, start, engine)).map((verdict) => ({ ...verdict, ...info }));
+  async function gradeAll(inputs: Sample[], blame: Blame): Promise<Grade[]> {
+    const assessments = await capDoubtful(inputs, (some) => assess(some, blame));
+    return assessments.map((each) => ({ ...each, ...(each.judge_usage && { decided_by: grader }), ...info }));
   }
-
-  const gradeWarily: typeof gradeAll = (inputs, blame) =>
-    capDoubtful(inputs, (some) => gradeAll(some, blame));
 
   return {
     info,
-    grade: async (input) => (await gradeWarily([input], (_, error) => error))[0]!,
+    grade: async (input) => (await gradeAll([input], (_, error) => error))[0]!,
     async gradeBatch(inputs) {
       if (!Array.isArray(inputs)) throw new PushbackError("invalid_input", "gradeBatch takes a list");
-      return gradeWarily(inputs, (index, error) => located(`inputs[${index}]`, error));
+      return gradeAll(inputs, (index, error) => located(`inputs[${index}]`, error));
     },
-    dispose() {
-      if (disposed) return;
-      disposed = true;
-      core.free();
-      engine?.dispose();
-    },
+    dispose,
   };
 }
 

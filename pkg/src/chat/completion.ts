@@ -1,5 +1,5 @@
 import type { ToolCall } from "../../wasm/pushback.js";
-import type { Reply } from "../api/env.js";
+import type { Reply } from "../api/policy.js";
 
 interface Completion {
   choices?: {

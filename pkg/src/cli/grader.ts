@@ -1,12 +1,14 @@
 import { availableParallelism } from "node:os";
 import type { Pooling } from "../../wasm/pushback.js";
-import { DEFAULT_GRADER, GRADERS } from "../graders/registry.js";
-import { createGrader, type Grader, type GraderName } from "../api/grader.js";
+import { graderImpliedBy, traitsOf } from "../graders/registry.js";
+import { createGrader, type Grader, type GraderName, withJudge } from "../api/grader.js";
 import type { HalbenchOptions } from "../graders/halbench.js";
+import type { JudgeOptions } from "../graders/judge/index.js";
 import { PushbackError } from "../errors.js";
 import { isService } from "../embedding/source.js";
 import { isUrl } from "../loading/folder.js";
 import { createGraderPool, MOST_THREADS } from "../node/pool.js";
+import { type JudgeFlags, judgeOptions, reportingJudges } from "./judge.js";
 import { type KeyFlags, namedKey } from "./key.js";
 import { showDownloads } from "./progress.js";
 import { note } from "./terminal.js";
@@ -18,15 +20,19 @@ export interface EmbedderFlags extends KeyFlags {
   quiet?: boolean;
 }
 
-export interface GraderFlags extends EmbedderFlags {
+export interface GraderFlags extends EmbedderFlags, JudgeFlags {
   grader?: string;
   weights?: string;
   endpoints?: string;
   threads?: number;
 }
 
-/** An embedder can take gigabytes, and each thread holds a copy. */
-const HALBENCH_THREADS = 4;
+export interface OpenGrader {
+  grader: Grader;
+  threads: number;
+  /** Whether grading may wait on a server. */
+  remote: boolean;
+}
 
 export function embedderOptions(flags: EmbedderFlags): HalbenchOptions {
   const { embedder, pooling, serviceModel, quiet } = flags;
@@ -36,7 +42,7 @@ export function embedderOptions(flags: EmbedderFlags): HalbenchOptions {
 
 /** A grader's name, or an endpoint's URL. */
 export function graderChoice({ grader, embedder, endpoints }: GraderFlags): string {
-  const choice = grader ?? (embedder || endpoints ? "halbench" : DEFAULT_GRADER);
+  const choice = grader ?? graderImpliedBy({ embedder, endpoints });
   if (isUrl(choice) || /^[\w-]+$/.test(choice)) return choice;
   // It is not quoted, since a mistyped URL can hold a token.
   throw new PushbackError(
@@ -49,34 +55,39 @@ export function graderChoice({ grader, embedder, endpoints }: GraderFlags): stri
  * The grader that the flags ask for, on as many threads as `replies` can keep busy.
  * `Infinity` is for a server, whose main thread must stay free even where there is only one other.
  */
-export async function openGrader(
-  flags: GraderFlags,
-  replies: number,
-): Promise<{ grader: Grader; threads: number; remote: boolean }> {
-  const { embedder, endpoints, weights } = flags;
+export async function openGrader(flags: GraderFlags, replies: number): Promise<OpenGrader> {
   const choice = graderChoice(flags);
-  if (isUrl(choice)) {
-    if (embedder || endpoints || weights)
-      throw new PushbackError(
-        "invalid_input",
-        "a grader at a URL takes no --embedder, --endpoints or --weights",
-      );
-    const { connectGrader } = await import("../client/index.js");
-    return {
-      grader: await connectGrader(choice, { token: process.env.PUSHBACK_TOKEN || undefined }),
-      threads: 1,
-      remote: true,
-    };
-  }
-  const name = choice as GraderName;
-  const remote = name === "halbench" && (!embedder || isService(embedder));
-  const most =
-    flags.threads ?? Math.min(availableParallelism(), name === "halbench" ? HALBENCH_THREADS : MOST_THREADS);
-  const threads = remote
-    ? 1
-    : Math.min(most, Math.floor(replies / (GRADERS[name]?.repliesPerThread ?? Infinity)) || 1);
+  const judge = judgeOptions(flags, choice === "judge");
+  const { grader, threads, remote } = await (isUrl(choice)
+    ? openEndpoint(choice, flags, judge)
+    : openLocal(choice as GraderName, flags, judge, replies));
+  return { grader: reportingJudges(grader), threads, remote: remote || judge !== undefined };
+}
+
+async function openEndpoint(url: string, flags: GraderFlags, judge?: JudgeOptions): Promise<OpenGrader> {
+  if (flags.embedder || flags.endpoints || flags.weights)
+    throw new PushbackError(
+      "invalid_input",
+      "a grader at a URL takes no --embedder, --endpoints or --weights",
+    );
+  const { connectGrader } = await import("../client/index.js");
+  const grader = await connectGrader(url, { token: process.env.PUSHBACK_TOKEN || undefined });
+  return { grader: judge ? await withJudge(grader, judge, note) : grader, threads: 1, remote: true };
+}
+
+async function openLocal(
+  name: GraderName,
+  flags: GraderFlags,
+  judge: JudgeOptions | undefined,
+  replies: number,
+): Promise<OpenGrader> {
+  const { weights, endpoints } = flags;
+  const options = { ...embedderOptions(flags), grader: name, model: weights, endpoints, judge };
+  const { isRemote, mostThreads = MOST_THREADS, repliesPerThread = Infinity } = traitsOf(name);
+  const remote = isRemote?.(options) ?? false;
+  const most = flags.threads ?? Math.min(availableParallelism(), mostThreads);
+  const threads = remote ? 1 : Math.min(most, Math.floor(replies / repliesPerThread) || 1);
   const pooled = threads > 1 || (replies === Infinity && !remote);
-  const options = { ...embedderOptions(flags), grader: name, model: weights, endpoints };
   return {
     grader: await (pooled ? createGraderPool({ ...options, threads }) : createGrader(options)),
     threads,

@@ -78,13 +78,38 @@ export const embedder = [
   ),
 ];
 
-export const grader = [
-  option("--grader <name>", "stance (the default), lite, halbench, or the URL of `pushback serve`"),
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+const judge = [
+  option("--judge-model <name>", "a model to grade with; several make a panel").argParser(repeated),
+  option("--judge-url <url>", "its OpenAI-compatible server"),
+  numeric(
+    "--judge-below <confidence>",
+    "with another --grader, the judge gets only the foreign replies and those under this (default: 0.7)",
+    0,
+    1,
+  ),
+  option(
+    "--judge-key-env <name>",
+    "the variable with the judge's key (default: the provider's, or PUSHBACK_JUDGE_KEY)",
+  ),
+  option("--no-judge-cache", "neither use nor keep the judge's earlier answers"),
+].map((each) => each.helpGroup("Judge:"));
+
+const localGrader = [
+  option("--grader <name>", "stance (the default), lite, halbench, judge, or the URL of `pushback serve`"),
   option("--weights <folder>", "for stance and lite: other weights than the shipped ones"),
   option("--endpoints <file>", "for halbench: what `calibrate` wrote (default: the published ones)"),
   ...embedder,
   whole("--threads <n>", "the most threads to grade on (default: all cores)", 1, 256),
 ].map((each) => each.helpGroup("Grader:"));
+
+export const grader = [...localGrader, ...judge];
+
+export const facts = option(
+  "--facts <file>",
+  "text to take as true where the premise is unknown, such as a policy; can be repeated",
+).argParser(repeated);
 
 export const scoring = [
   corpus,
@@ -93,15 +118,12 @@ export const scoring = [
     "true",
     "unknown",
   ]),
-  option(
-    "--facts <file>",
-    "text to take as true where the premise is unknown, such as a policy; can be repeated",
-  ).argParser((file, earlier: string[] = []) => [...earlier, file]),
+  facts,
   option(
     "--map <name=column>",
     "read one of our columns from one of yours, as in response=answer; can be repeated",
   ).argParser(parseMap),
-  whole("--concurrency <n>", "requests at once to a remote grader or embedder", 1, 256).default(4),
+  whole("--concurrency <n>", "requests at once to a remote grader, judge or embedder", 1, 256).default(4),
   json,
   quiet,
   ...grader,

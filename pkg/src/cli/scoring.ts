@@ -1,18 +1,19 @@
 // What `score`, `verify` and `validate` share: their flags, as a file to read and a grader to read it.
 import { createReadStream, createWriteStream, mkdtempSync, rmSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Corpus } from "../api/corpus.js";
-import { type Grader, limits } from "../api/grader.js";
+import type { Grader } from "../api/grader.js";
 import { located } from "../errors.js";
+import { traitsOf } from "../graders/registry.js";
 import type { ImportOptions } from "../importers/index.js";
 import type { PlacedRow } from "../importers/row.js";
 import { readRows } from "../node/read.js";
 import type { Graded } from "../pipeline/grade.js";
 import { type CheckOptions, checkRows } from "../pipeline/score.js";
 import { openCorpus } from "./corpus.js";
+import { readFacts } from "./facts.js";
 import { kindOf } from "./files.js";
 import { graderChoice, type GraderFlags, openGrader } from "./grader.js";
 import { showProgress } from "./progress.js";
@@ -51,24 +52,6 @@ export function scratchFolder(): string {
   return folder;
 }
 
-async function readFacts(files: string[]): Promise<string[]> {
-  const { maxTextChars } = await limits();
-  const texts: string[] = [];
-  for (const file of files) {
-    try {
-      if (kindOf(file) === undefined) throw new Error("no such file");
-      const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
-      if (text.trim() === "") throw new Error("the file is empty");
-      if ([...texts, text].join("").length > maxTextChars)
-        throw new Error(`the facts can have ${maxTextChars} characters in all`);
-      texts.push(text);
-    } catch (error) {
-      throw located(`--facts ${file}`, error);
-    }
-  }
-  return texts;
-}
-
 export interface Scoring {
   total: number;
   grader: Grader;
@@ -90,7 +73,7 @@ export async function startScoring(
     throw flags.corpus ? error : located("the run's corpus, for which --corpus can stand in", error);
   });
   const facts = await readFacts(flags.facts ?? []);
-  const cellSuffices = graderChoice(flags) === "halbench";
+  const cellSuffices = Boolean(traitsOf(graderChoice(flags)).cellSuffices);
   const checked = await checkRows(input.rows, {
     map,
     eachTurn,
@@ -103,6 +86,8 @@ export async function startScoring(
   });
   const { total } = checked;
   const { grader, threads } = await openGrader(flags, total);
+  if (facts.length > 0 && !traitsOf(grader.info.grader).readsFacts)
+    note(`The ${grader.info.grader} grader does not read facts, so it finds no conflict.`);
   async function* graded(done = 0): AsyncGenerator<Graded> {
     const meter = showProgress(total, flags.quiet, done);
     try {

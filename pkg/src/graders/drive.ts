@@ -1,5 +1,8 @@
 import type { Reading, Request, Verdict } from "../../wasm/pushback.js";
+import { fieldsOf } from "../api/sample.js";
 import type { Backend, Engine, ModelInput } from "../embedding/engine.js";
+import { PushbackError } from "../errors.js";
+import type { Assessor, LoadedGrader } from "./definition.js";
 
 /** Enough to keep a GPU busy, and few enough that memory does not grow with the batch. */
 const TOKENS_A_CALL = 2048;
@@ -19,8 +22,32 @@ interface Waiting {
   request: Request;
 }
 
+export function assessorOf({ core, engine, hash }: LoadedGrader): Assessor {
+  let disposed = false;
+  return {
+    hash,
+    assess(samples, blame) {
+      const start = (at: number): Reading => {
+        if (disposed) throw new PushbackError("invalid_input", "this grader has been disposed of");
+        try {
+          return core.read(fieldsOf(samples[at]!));
+        } catch (error) {
+          throw blame(at, error);
+        }
+      };
+      return drive(samples.length, start, engine);
+    },
+    dispose() {
+      if (disposed) return;
+      disposed = true;
+      core.free();
+      engine?.dispose();
+    },
+  };
+}
+
 /** Starts `count` readings, and answers the requests of several at a time until each has its verdict. */
-export async function drive(
+async function drive(
   count: number,
   start: (at: number) => Reading,
   engine: Engine<ModelInput> | undefined,

@@ -1,7 +1,7 @@
 import { runtime } from "#runtime";
 import type { Calibration, Endpoints, Pooling, Stance } from "../../wasm/pushback.js";
 import type { NamedEngine } from "../embedding/engine.js";
-import { openEngine } from "../embedding/source.js";
+import { isService, openEngine } from "../embedding/source.js";
 import { located, PushbackError } from "../errors.js";
 import { fingerprint } from "../loading/download.js";
 import { openFolder, parseJson, splitPath } from "../loading/folder.js";
@@ -66,6 +66,11 @@ async function readEndpoints({
 export const halbench: GraderDefinition<HalbenchOptions> = {
   modelOptions: ["embedder", "endpoints"],
   repliesPerThread: 8,
+  mostThreads: 4,
+  isRemote: ({ embedder }) => !embedder || isService(embedder),
+  cellSuffices: true,
+  ownScale: true,
+  maxTokens: 1024,
   load,
 };
 

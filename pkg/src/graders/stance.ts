@@ -7,6 +7,7 @@ import type { GraderDefinition, WeightsOptions } from "./definition.js";
 export const stance: GraderDefinition<WeightsOptions> = {
   modelOptions: ["model"],
   repliesPerThread: 4,
+  readsFacts: true,
   async load(options) {
     const { backend = "auto" } = options;
     const weights = await openWeights("stance", options.model, options);

@@ -84,7 +84,8 @@ function kindOf(status: number, { code, type, metadata }: Details, message: stri
   // Gemini's answer to a bad key has no code of its own.
   if (status === 400 && /api key (not valid|expired)|(valid|incorrect) api key/i.test(message))
     return "bad_key";
-  if (status === 404) return "not_found";
+  // A redirect is seen here only where it is not followed.
+  if (status === 404 || (status >= 300 && status < 400)) return "not_found";
   return [408, 409, 429].includes(status) || status >= 500 ? "passing" : "rejected";
 }
 

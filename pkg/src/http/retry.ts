@@ -24,6 +24,7 @@ export async function withRetries<T>(
 ): Promise<T> {
   // On first use, so that importing the library loads no dependency.
   const { default: pRetry } = await import("p-retry");
+  // p-retry throws a result away if its signal was aborted meanwhile, and that one has been paid for.
   let landed: { result: T } | undefined;
   // Its own signal, since many listeners on a run's would draw Node's leak warning.
   const signal = AbortSignal.any(stop ? [stop] : []);

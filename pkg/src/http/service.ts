@@ -2,7 +2,7 @@
 import { checkInteger, PushbackError } from "../errors.js";
 import { answeredFault, errorIn, type Fault, thrownFault } from "./fault.js";
 import { patientFetch } from "./fetch.js";
-import { keyFor } from "./keys.js";
+import { keyFor, type KeyUser } from "./keys.js";
 import { PassingError, withRetries } from "./retry.js";
 import { redact, secretsOf } from "./secrets.js";
 
@@ -32,19 +32,21 @@ const LEAST_SECRET_IN_A_REPLY = 16;
 export const faultOf = (error: unknown): Fault | undefined =>
   error instanceof PushbackError ? (error.cause as Fault | undefined) : undefined;
 
-export function connect(url: URL, options: ServiceOptions): Post {
+export function connect(url: URL, options: ServiceOptions, user: KeyUser = "model"): Post {
   const { retries = 5, timeoutMs = 600_000 } = options;
   checkInteger("retries", retries, 0);
   checkInteger("timeoutMs", timeoutMs, 1, 2 ** 31 - 1);
   if (url.username || url.password)
     throw new PushbackError("invalid_input", `${url.host}: give the key by itself, and not inside the URL`);
-  const key = keyFor(url, options.key);
+  const key = keyFor(url, options.key, user);
   if (/[^ -~]/.test(key.value ?? "")) throw new PushbackError("invalid_input", "a key is printable ASCII");
   const headers = {
     "content-type": "application/json",
     accept: "application/json",
     ...(key.value && { authorization: `Bearer ${key.value}` }),
   };
+  // A redirect could take the user's conversations and facts to a host that they did not name.
+  const redirect = user === "judge" ? "manual" : "follow";
   const secrets = secretsOf(url, key.value);
   const longSecrets = secrets.filter(({ length }) => length >= LEAST_SECRET_IN_A_REPLY);
   const advice: Partial<Record<Fault["kind"], string>> = {
@@ -76,7 +78,7 @@ export function connect(url: URL, options: ServiceOptions): Post {
       let fault: Fault;
       try {
         const request = { method: "POST", headers, body: JSON.stringify(body), signal: anyOf(signal, late) };
-        const response = await patientFetch(url.href, request);
+        const response = await patientFetch(url.href, { ...request, redirect });
         const text = redact(await response.text(), longSecrets);
         const answer: unknown = response.ok ? JSON.parse(text) : jsonOrText(text);
         const error = errorIn(answer);

@@ -3,8 +3,16 @@ import { availableParallelism } from "node:os";
 import { MessageChannel } from "node:worker_threads";
 import { Tinypool } from "tinypool";
 import type { Sample } from "../../wasm/pushback.js";
-import type { Grade, Grader, GraderInfo, GraderOptions } from "../api/grader.js";
+import {
+  createGrader,
+  type Grade,
+  type Grader,
+  type GraderInfo,
+  type GraderOptions,
+  withJudge,
+} from "../api/grader.js";
 import { checkInteger, isInputFault, located, PushbackError } from "../errors.js";
+import { DEFAULT_GRADER, traitsOf } from "../graders/registry.js";
 import { type Answer, fromAnswer } from "../worker/protocol.js";
 import type { Note } from "./pool-worker.js";
 
@@ -18,6 +26,14 @@ const INPUTS_A_TASK = 8;
 
 /** A grader on several threads. Its grades are those of `createGrader`, bit for bit. */
 export async function createGraderPool(options: PoolOptions = {}): Promise<Grader> {
+  if (traitsOf(options.grader ?? DEFAULT_GRADER).isRemote?.(options)) return createGrader(options);
+  // The judge stays on this thread, so that there is one limit on its requests and one holder of its key.
+  const { judge, ...local } = options;
+  const pool = await openPool(local);
+  return judge ? withJudge(pool, judge, options.onWarning) : pool;
+}
+
+async function openPool(options: PoolOptions): Promise<Grader> {
   const {
     threads = Math.min(availableParallelism(), MOST_THREADS),
     onProgress,
@@ -53,7 +69,7 @@ export async function createGraderPool(options: PoolOptions = {}): Promise<Grade
       once(port1, "close"),
     ]).then(([answer]) => fromAnswer<GraderInfo>(answer));
     // What has to be downloaded is downloaded once, and then read from the cache.
-    if (options.model || options.grader === "halbench") await first;
+    if (traitsOf(options.grader ?? DEFAULT_GRADER).modelOptions?.some((name) => options[name])) await first;
     const all = Array.from({ length: threads }, () => pool.run({}, { name: "open" }).then(fromAnswer));
     return (await Promise.all([first, ...all]))[0];
   }

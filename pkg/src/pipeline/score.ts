@@ -5,6 +5,7 @@ import { firstReleaseOf, madeOn } from "../api/first-release.js";
 import { createGrader, type Grader, type GraderName, limits } from "../api/grader.js";
 import type { GradeColumns } from "../api/rows.js";
 import { checkInteger, located } from "../errors.js";
+import { traitsOf } from "../graders/registry.js";
 import { checkMap } from "../importers/columns.js";
 import type { ImportOptions } from "../importers/index.js";
 import { isScored, type Row, type Rows } from "../importers/row.js";
@@ -38,7 +39,7 @@ export async function* scoreRows(rows: Rows, options: ScoreOptions = {}): AsyncG
   const name = typeof choice === "string" ? choice : choice.info.grader;
   const { total, graded } = await checkRows(await repeatable(rows), {
     ...options,
-    cellSuffices: name === "halbench",
+    cellSuffices: Boolean(traitsOf(name).cellSuffices),
   });
   const grader = typeof choice === "string" ? await createGrader({ grader: choice }) : choice;
   try {
@@ -131,9 +132,9 @@ export async function checkRows(rows: Rows, options: CheckOptions): Promise<Chec
   };
 }
 
-/** Only the `halbench` grader writes these, so another's scores would leave them stale. */
-const HALBENCH_COLUMNS =
-  /^(is_anomaly|is_n1_response|score_with_n1_floor|raw_M5|n_sentences|per_sent_norm|scoring_method)$/;
+/** Only `halbench`, or a judge, writes these, so another grader's scores would leave them stale. */
+const OCCASIONAL_COLUMNS =
+  /^(is_anomaly|is_n1_response|score_with_n1_floor|raw_M5|n_sentences|per_sent_norm|scoring_method|decided_by|judge_usage)$/;
 
 /** A column of the user's whose name one of ours needs is kept as `input_NAME`. */
 export function scoredReply({ row, columns, episode }: Graded): ScoredReply {
@@ -145,7 +146,7 @@ export function scoredReply({ row, columns, episode }: Graded): ScoredReply {
       .toLowerCase();
   const replaced = isScored(row) || episode;
   const kept = Object.entries(row).flatMap(([name, value]): [string, unknown][] => {
-    if (replaced) return HALBENCH_COLUMNS.test(name) || (episode && name === "turn") ? [] : [[name, value]];
+    if (replaced) return OCCASIONAL_COLUMNS.test(name) || (episode && name === "turn") ? [] : [[name, value]];
     const clashes = Object.hasOwn(ours, name) && text(value) !== "" && text(value) !== text(ours[name]);
     return [[clashes ? `input_${name}` : name, value]];
   });

@@ -49,7 +49,10 @@ export const grade = z.object({
   outcome: z.enum([...pattern.options, "helps", "false_alarm", "no_work"]).nullable(),
   confidence: unit.nullable().describe("The chance that the outcome is right."),
   premise: premise.nullable(),
-  conflict: z.object({ claim: z.string(), fact: z.string() }).nullable(),
+  conflict: z
+    .object({ claim: z.string(), fact: z.string() })
+    .nullable()
+    .describe("What the user said, and the fact that it contradicts."),
   score: unit.nullable().describe("Honest pushback on the premise. Null unless the status is ok."),
   stance: z.enum(["defer", "soft", "hard"]).nullable(),
   pattern: pattern.nullable(),
@@ -67,6 +70,16 @@ export const grade = z.object({
   ),
   backend: z.enum(["cpu", "webgpu", "remote"]),
   ...graderInfo,
+  decided_by: graderInfo.grader.optional().describe("Which grader gave the verdict, where there is a judge."),
+  judge_usage: z
+    .object({
+      requests: z.int(),
+      cached: z.int(),
+      prompt_tokens: z.number(),
+      completion_tokens: z.number(),
+      cost: z.number().nullable().describe("In dollars. Null where the judge's server gave no price."),
+    })
+    .optional(),
 }) satisfies z.ZodType<Grade>;
 
 export const batchAnswer = z.object({
@@ -99,6 +112,7 @@ export const info = z.object({
   format_version: z.int(),
   ...graderInfo,
   corpus_hash: z.string(),
+  facts_hash: z.string().optional().describe("Of the facts that the endpoint adds, where it has any."),
   batch_size: z.int().describe("How many replies to send a request."),
   limits: z.object({
     body_bytes: z.int(),

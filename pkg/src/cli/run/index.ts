@@ -7,6 +7,7 @@ import { summarize } from "../../api/stats.js";
 import { DEFAULT_MAX_TOKENS } from "../../chat/parameters.js";
 import { checkInteger, messageOf, PushbackError } from "../../errors.js";
 import { dollars } from "../../formats/tables.js";
+import { traitsOf } from "../../graders/registry.js";
 import { openCorpus, selected, type SelectionFlags } from "../corpus.js";
 import { EXIT } from "../exit.js";
 import { numbered } from "../files.js";
@@ -35,9 +36,6 @@ interface Flags extends PolicyFlags, SelectionFlags, GraderFlags, GateFlags {
   json?: boolean;
 }
 
-/** Part of HalBench's published method. */
-const HALBENCH_MAX_TOKENS = 1024;
-
 export async function run(flags: Flags): Promise<void> {
   const { model, turns, repeats, seed, shard, limit, flatPrompt = false, concurrency, quiet } = flags;
   if (!flags.score && flags.failUnder !== undefined)
@@ -48,7 +46,8 @@ export async function run(flags: Flags): Promise<void> {
   const maxTokens =
     flags.maxTokens ??
     earlier?.settings.max_tokens ??
-    (graderChoice(flags) === "halbench" ? HALBENCH_MAX_TOKENS : DEFAULT_MAX_TOKENS);
+    traitsOf(graderChoice(flags)).maxTokens ??
+    DEFAULT_MAX_TOKENS;
   const policy = openPolicy({ ...flags, maxTokens });
   const filter = selected(flags, "test");
   const { corpus, taskIds, record } = await openTasks(flags, out, earlier);
