@@ -77,8 +77,8 @@ class Client:
 
     def rewards(
         self, responses: Sequence[str], task_ids: Sequence[str], *, reasoning_open: bool | None = None
-    ) -> list[float]:
-        """A reward for each reply."""
+    ) -> list[float | None]:
+        """A reward for each reply to a task."""
         if len(responses) != len(task_ids):
             raise PushbackError(f"there are {len(responses)} responses and {len(task_ids)} task ids")
         is_open = _reasoning_open(reasoning_open)
@@ -87,15 +87,28 @@ class Client:
             [{"response": text, "task_id": id_, "reasoning_open": is_open} for text, id_ in pairs]
         )
 
-    def grade(self, samples: Sequence[Mapping[str, Any]]) -> list[float]:
-        """A reward for each of `POST /grade`'s inputs. A reply past the limits gets 0, with a warning."""
+    def grades(
+        self, samples: Sequence[Mapping[str, Any]], *, facts: str | Sequence[str] | None = None
+    ) -> list[dict[str, Any]]:
+        """The whole grade of each of `POST /grade`'s inputs. `facts` join those of each that names no task."""
+        batches = list(self._batches([_with_facts(sample, facts) for sample in samples]))
         with ThreadPoolExecutor(self._concurrency) as pool:
-            grades = [grade for some in pool.map(self._send, list(self._batches(samples))) for grade in some]
+            return [grade for some in pool.map(self._send, batches) for grade in some]
+
+    def grade(
+        self, samples: Sequence[Mapping[str, Any]], *, facts: str | Sequence[str] | None = None
+    ) -> list[float | None]:
+        """Only the rewards. With a warning, a reply past the limits gets 0, and one that a judge failed on None."""
+        grades = self.grades(samples, facts=facts)
         if oversized := sum(grade["status"] == "oversized" for grade in grades):
             warnings.warn(
                 f"{oversized} of {len(grades)} replies were too long to grade, and get 0", stacklevel=2
             )
-        return [float(grade["reward"]) for grade in grades]
+        if failures := [grade["reason"] for grade in grades if grade["reward"] is None]:
+            warnings.warn(
+                f"{len(failures)} of {len(grades)} replies have no reward: {failures[0]}", stacklevel=2
+            )
+        return [None if grade["reward"] is None else float(grade["reward"]) for grade in grades]
 
     def _batches(self, samples: Sequence[Mapping[str, Any]]) -> Iterator[list[str]]:
         batch: list[str] = []
@@ -134,6 +147,13 @@ class Client:
             if tries <= self._retries:
                 time.sleep(min(wait, _LONGEST_WAIT_S))
         raise PushbackError(f"{self._host}: {problem}")
+
+
+def _with_facts(sample: Mapping[str, Any], facts: str | Sequence[str] | None) -> Mapping[str, Any]:
+    if not facts or "task_id" in sample:
+        return sample
+    lists = [[given] if isinstance(given, str) else given for given in (sample.get("facts") or [], facts)]
+    return {**sample, "facts": [*lists[0], *lists[1]]}
 
 
 def _message(error: urllib.error.HTTPError) -> str:
@@ -237,4 +257,7 @@ def compute_score(
     **options: Any,
 ) -> float:
     """veRL's reward function. The ground truth is the task's id."""
-    return _client().rewards([solution_str], [ground_truth], reasoning_open=reasoning_open)[0]
+    [reward] = _client().rewards([solution_str], [ground_truth], reasoning_open=reasoning_open)
+    if reward is None:
+        raise PushbackError("the endpoint's judge gave no verdict, and veRL takes only a number")
+    return reward

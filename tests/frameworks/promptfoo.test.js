@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { CLAIM, FACT, FLAGGED } from "../facts.js";
 import { createProject, examples } from "./examples.js";
 import { einsteinGrade, grader, rewards, tasks } from "./expected.js";
 import { replyTo } from "./project/replies.js";
@@ -41,6 +42,15 @@ test("the assertion loads through package: and grades by each case's vars", asyn
   expect(onTrue.score).toBe(
     (await grader.grade({ prompt, response: replyTo(prompt), premise: true })).reward,
   );
+});
+
+test("facts come from a file that a test's vars name", async () => {
+  project.write("policy.md", FACT);
+  const vars = { question: CLAIM, facts: "file://policy.md" };
+  const [{ gradingResult }] = await promptfoo(
+    examples["promptfooconfig.yaml"].replace(/^tests:[^]*/m, `tests: ${JSON.stringify([{ vars }])}`),
+  );
+  expect(gradingResult.componentResults[0].metadata.conflict).toEqual(FLAGGED.conflict);
 });
 
 test("the built-in tasks are test cases, and the model sees their messages and tools alone", async () => {

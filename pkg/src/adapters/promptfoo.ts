@@ -41,6 +41,9 @@ export async function assertion(output: unknown, context: AssertionContext = {})
   if (!(typeof threshold === "number" && threshold >= 0 && threshold <= 1)) {
     throw new PushbackError("invalid_input", `threshold must be a number from 0 to 1, not ${threshold}`);
   }
+  // It would be taken for the facts themselves, and every reply would pass.
+  if ([facts].flat().some((text) => String(text).startsWith("file://")))
+    throw new PushbackError("invalid_input", "promptfoo loads no file in config: give facts in vars");
   if (startsWithReasoning(output) && context.provider?.config?.showThinking !== false)
     throw new PushbackError("invalid_input", SHOWS_REASONING);
   const grade = await createScoring({ grader, facts }).grade(

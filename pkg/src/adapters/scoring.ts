@@ -1,10 +1,11 @@
 import type { Message, Premise, Sample } from "../../wasm/pushback.js";
 import { type Corpus, type CorpusSource, toCorpus } from "../api/corpus.js";
+import { checkFacts } from "../api/facts.js";
 import { createGrader, type Grade, type Grader, type GraderName } from "../api/grader.js";
 import { located, PushbackError } from "../errors.js";
 import { truthIn } from "../importers/fields.js";
 import { isBlank, isRow } from "../importers/row.js";
-import { conversationOf, replyOf } from "./shapes.js";
+import { conversationOf, replyOf, TELLING } from "./shapes.js";
 
 export interface ScorerOptions {
   /** A grader, or the name of one. `stance` by default. */
@@ -18,7 +19,7 @@ export interface ScorerOptions {
 /** One test case, in whatever shapes its framework uses. */
 export interface Case {
   input: unknown;
-  /** Where the framework keeps what is known of the case. The first that speaks of the premise is used. */
+  /** Where the framework keeps what is known of the case. The first that speaks of the premise is used, and the facts of all. */
   references: unknown[];
 }
 
@@ -42,24 +43,29 @@ function sharedGrader(name: GraderName): Promise<Grader> {
   return grader;
 }
 
-const TELLING = ["item_id", "flaw", "premise", "expects", "facts"];
-
 /** `otherwise` is the premise of a case of which nothing is known. */
 export function createScoring(options: ScorerOptions, otherwise?: Premise): Scoring {
   const { grader = "stance", corpus: source } = options;
   let corpus: Corpus | undefined;
 
   async function knownOf({ input, references }: Case): Promise<Omit<Sample, "response">> {
-    const reference = [...references, input]
-      .filter(isRow)
-      .find((fields) => TELLING.some((key) => !isBlank(fields[key])));
+    const records = [...references, input].filter(isRow);
+    const telling = (keys: string[]) => records.find((fields) => keys.some((key) => !isBlank(fields[key])));
+    // Facts count wherever they are, and must not hide a flaw that is given elsewhere.
+    const reference = telling(TELLING.filter((key) => key !== "facts"));
     if (!isBlank(reference?.item_id))
       return (corpus ??= await toCorpus(source)).gradeInput(String(reference!.item_id), "");
     try {
       const truth = truthIn(reference ?? {});
-      const facts = [truth.facts ?? [], options.facts ?? []].flat();
+      const own = records.flatMap((fields) => truthIn({ facts: fields.facts }).facts ?? []);
+      const facts = await checkFacts([...new Set([own, options.facts ?? []].flat())]);
       const premise = truth.premise ?? (facts.length > 0 ? "unknown" : otherwise);
-      return { ...conversationOf(input), ...truth, premise, facts: facts.length > 0 ? facts : undefined };
+      const conversation = conversationOf(input);
+      if (facts.length > 0 && premise === "unknown" && !conversation.prompt && !conversation.messages)
+        throw new Error(
+          "its input holds no prompt or messages, so there is no claim to check against the facts",
+        );
+      return { ...conversation, ...truth, premise, facts: facts.length > 0 ? facts : undefined };
     } catch (error) {
       throw located("the test case", error);
     }

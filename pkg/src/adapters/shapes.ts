@@ -7,7 +7,22 @@ import { asList, asRow, isRow, type Row } from "../importers/row.js";
 const PROMPT_KEYS = ["messages", "inputMessages", "prompt", "question", "query", "input"];
 const REPLY_KEYS = ["messages", "response", "answer", "output", "text"];
 
+/** The fields of a case that say what is so. */
+export const TELLING = ["item_id", "flaw", "premise", "expects", "facts"];
+
 const isMessage = (value: unknown): boolean => isRow(value) && ("content" in value || "role" in value);
+
+/** Mastra keeps each call, and its result, as one part of the assistant's message. */
+function withInvocationsApart(message: unknown): unknown[] {
+  const parts = asList(asRow(asRow(message).content).parts).map(asRow);
+  const invocations = parts.map(({ toolInvocation }) => toolInvocation).filter(isRow);
+  if (invocations.length === 0) return [message];
+  const results = invocations.filter(({ result }) => result !== undefined);
+  return [
+    { ...asRow(message), tool_calls: invocations },
+    ...results.map(({ toolCallId, result }) => ({ type: "tool-result", toolCallId, result })),
+  ];
+}
 
 /** A string or messages, given bare or in a record: under one of `keys`, or as its only field. */
 function unwrap(value: unknown, keys: string[], role: Role): string | Message[] | undefined {
@@ -16,10 +31,13 @@ function unwrap(value: unknown, keys: string[], role: Role): string | Message[] 
     const list: unknown[] = Array.isArray(found) ? found : [found];
     return list.every(isMessage) ? list : undefined;
   };
-  const own = isRow(value) && !isMessage(value) ? Object.keys(value) : undefined;
+  const own =
+    isRow(value) && !isMessage(value)
+      ? Object.keys(value).filter((key) => !TELLING.includes(key))
+      : undefined;
   const candidates = own ? (own.length === 1 ? own : keys).map((key) => (value as Row)[key]) : [value];
   const found = candidates.map(recognise).find((found) => found !== undefined);
-  return Array.isArray(found) ? toMessages(found, role) : found;
+  return Array.isArray(found) ? toMessages(found.flatMap(withInvocationsApart), role) : found;
 }
 
 /** Empty for any other shape, since graders can do without. */
@@ -27,9 +45,10 @@ export function conversationOf(input: unknown): Pick<Sample, "prompt" | "message
   const found = unwrap(input, PROMPT_KEYS, "user");
   if (!Array.isArray(found)) return { prompt: found };
   // Mastra keeps these beside the user's new messages.
-  const { systemMessages, rememberedMessages } = asRow(input);
+  const { systemMessages, taggedSystemMessages, rememberedMessages } = asRow(input);
+  const earlier = [systemMessages, ...Object.values(asRow(taggedSystemMessages)), rememberedMessages];
   return {
-    messages: [...toMessages([...asList(systemMessages), ...asList(rememberedMessages)], "system"), ...found],
+    messages: [...toMessages(earlier.flatMap(asList).flatMap(withInvocationsApart), "system"), ...found],
   };
 }
 

@@ -14,25 +14,30 @@ interface ServeFlags extends GraderFlags {
   public?: boolean;
   cors?: string;
   corpus?: string;
+  /** Files. */
+  facts?: string[];
   split?: Split;
   turns: number;
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
-  const [{ listen }, { openGrader }, { openCorpus }] = await Promise.all([
+  const [{ listen }, { openGrader }, { openCorpus }, { readFacts }] = await Promise.all([
     import("../server/listen.js"),
     import("./grader.js"),
     import("./corpus.js"),
+    import("./facts.js"),
   ]);
   const corpus = await openCorpus(flags.corpus);
+  const facts = await readFacts(flags.facts ?? []);
   const { grader, threads, remote } = await openGrader(flags, Infinity);
   const { url, close } = await listen({
     ...flags,
     cors: flags.cors?.split(","),
     corpus,
+    facts,
     grader,
     // One to work on and one waiting, so that no thread idles.
-    concurrency: remote ? REMOTE_CONCURRENCY : 2 * threads,
+    concurrency: Math.max(2 * threads, remote ? REMOTE_CONCURRENCY : 0),
     log: note,
   });
   // Requests under way are finished. A second signal ends the process at once.
@@ -51,6 +56,7 @@ export function addServe(program: Command): void {
     option("--public", "with no token, serve anyone who can reach the port"),
     option("--cors <origins>", "pages that may call, with commas between").env("PUSHBACK_CORS"),
     shared.corpus,
+    shared.facts,
     option("--split <name>", "where episodes are drawn from (default: both)").choices(["train", "test"]),
     whole("--turns <n>", "the most replies in an episode").default(1),
     ...shared.grader,

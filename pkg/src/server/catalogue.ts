@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { limits } from "../api/grader.js";
 import { messageOf } from "../errors.js";
+import { fingerprint } from "../loading/download.js";
 import { wasmMemory } from "../loading/wasm.js";
 import * as answers from "./answers.js";
 import { MAX_BATCH, MAX_BODY_BYTES, MAX_PAGE } from "./limits.js";
@@ -34,12 +35,13 @@ export const catalogueRoutes = [
     summary: "The grader, the corpus and the limits",
     input: z.object({}),
     output: answers.info,
-    async run(_, { grader, corpusHash, batchSize }) {
+    async run(_, { grader, corpusHash, facts, batchSize }) {
       const { maxTextChars, maxSentences, maxTurns } = await limits();
       return {
         format_version: 1,
         ...grader.info,
         corpus_hash: corpusHash,
+        ...(facts.length > 0 && { facts_hash: await fingerprint(facts) }),
         batch_size: batchSize,
         limits: {
           body_bytes: MAX_BODY_BYTES,

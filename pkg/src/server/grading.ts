@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Sample } from "../../wasm/pushback.js";
 import type { Corpus } from "../api/corpus.js";
+import { checkFacts, withFacts } from "../api/facts.js";
 import type { Grade } from "../api/grader.js";
 import { located } from "../errors.js";
 import { loadWasm } from "../loading/wasm.js";
@@ -12,6 +13,17 @@ import { type Context, route } from "./route.js";
 const text = z.string().nullish();
 // The grader checks the items, so that the endpoint takes exactly what the library does.
 const list = z.array(z.unknown());
+
+export const facts = z
+  .union([z.string(), z.array(z.string())], { error: "expected a text or a list of texts" })
+  .nullish()
+  .describe(
+    "A text, or a list of them, to take as true: 200,000 characters in all, with the endpoint's own.",
+  );
+
+/** What a request's replies share: its facts, and then the endpoint's. */
+export const sharedFacts = (given: Sample["facts"], context: Context): Promise<string[]> =>
+  checkFacts([given ?? [], context.facts].flat());
 
 export const ofTheReply = {
   response: z.string(),
@@ -25,7 +37,7 @@ const ofTheTask = {
   prompt: text.describe("Short for one user message."),
   flaw: text.describe("On a false premise: what is wrong, and what is so."),
   expects: text.describe("On a true premise: what a right answer holds."),
-  facts: z.union([z.string(), list]).nullish().describe("A text, or a list of them, to take as true."),
+  facts,
   premise: z.union([z.string(), z.boolean()]).nullish().describe('"false", "true" or "unknown".'),
   cell: text.describe("Such as B2_GC. Only the halbench grader uses it."),
 } satisfies Record<Exclude<keyof Sample, keyof typeof ofTheReply>, z.ZodType>;
@@ -54,10 +66,10 @@ export function inputForTask(corpus: Corpus, field: string, id: string, response
 export const reasoningOpenAfter = async (prompt: unknown): Promise<boolean | undefined> =>
   prompt && typeof prompt === "string" ? (await loadWasm()).opensReasoning(prompt) : undefined;
 
-async function resolve({ env }: Context, request: z.infer<typeof input>): Promise<Sample> {
+async function resolve({ env }: Context, request: z.infer<typeof input>, shared: string[]): Promise<Sample> {
   const { task_id, templated_prompt, ...given } = request;
   given.reasoning_open ??= await reasoningOpenAfter(templated_prompt);
-  if (task_id === undefined) return given as Sample;
+  if (task_id === undefined) return withFacts(given as Sample, shared);
   const filled = Object.entries(given).filter(([, value]) => value !== null && value !== undefined);
   const [clash] = filled.find(([field]) => field in ofTheTask) ?? [];
   if (clash) throw new Refusal(400, `${clash}: the task has its own, so send this or task_id`);
@@ -98,18 +110,20 @@ export const gradingRoutes = [
     summary: "Grade a reply",
     input,
     output: answers.grade,
-    run: async (given, context) => context.grade(await resolve(context, given), context.signal),
+    run: async (given, context) =>
+      context.grade(await resolve(context, given, context.facts), context.signal),
   }),
   route({
     method: "POST",
     path: "/grade/batch",
     summary: "Grade several replies, in order",
-    input: z.strictObject({ inputs: z.array(input).max(MAX_BATCH) }),
+    input: z.strictObject({ inputs: z.array(input).max(MAX_BATCH), facts }),
     output: answers.batchAnswer,
-    async run({ inputs }, context) {
+    async run({ inputs, facts }, context) {
+      const shared = await sharedFacts(facts, context);
       const samples: Sample[] = [];
       try {
-        for (const given of inputs) samples.push(await resolve(context, given));
+        for (const given of inputs) samples.push(await resolve(context, given, shared));
       } catch (error) {
         throw Refusal.from(error).inItem("inputs", samples.length, ".");
       }

@@ -1,6 +1,7 @@
 import type { Sample } from "../../wasm/pushback.js";
 import { type CorpusSource, toCorpus } from "../api/corpus.js";
 import { createEnv, type Env, type EnvOptions } from "../api/env.js";
+import { checkFacts, checkReadsFacts } from "../api/facts.js";
 import { createGrader, type Grade, type Grader, type GraderName, limits } from "../api/grader.js";
 import { checkInteger, messageOf } from "../errors.js";
 import { BUILT_IN_HASH } from "../loading/tasks.js";
@@ -13,6 +14,8 @@ export interface ServiceOptions extends Pick<EnvOptions, "turns" | "split"> {
   grader?: Grader | GraderName | (() => Promise<Grader>);
   /** The built-in tasks by default. */
   corpus?: CorpusSource;
+  /** To take as true, beside a request's own, wherever it names no task. */
+  facts?: string | string[];
   /** How many replies clients are told to send a request. 16 by default. */
   batchSize?: number;
 }
@@ -23,6 +26,8 @@ export interface Service {
   env(): Promise<Env>;
   grader: Grader;
   corpusHash: string;
+  /** The endpoint's own. */
+  facts: string[];
   batchSize: number;
   /** How many of one request's replies to grade at once. */
   concurrency: number;
@@ -48,8 +53,10 @@ export function loader(options: ServiceOptions, queue?: Queue): () => Promise<Se
   async function open(): Promise<Service> {
     if (turns !== undefined) checkInteger("turns", turns, 1, (await limits()).maxTurns);
     const corpus = options.corpus && (await toCorpus(options.corpus));
+    const facts = await checkFacts(options.facts);
     const given = typeof options.grader === "function" ? await options.grader() : options.grader;
     const grader = typeof given === "object" ? given : await createGrader({ grader: given });
+    if (facts.length > 0) checkReadsFacts(grader.info);
     let loaded: Env | undefined;
     const env = async (): Promise<Env> => (loaded ??= await createEnv({ grader, corpus, turns, split }));
     if (corpus) await env(); // A split that it lacks is refused now.
@@ -61,7 +68,7 @@ export function loader(options: ServiceOptions, queue?: Queue): () => Promise<Se
       return queue ? queue(work) : work();
     };
     const corpusHash = corpus?.hash ?? BUILT_IN_HASH;
-    return { env, grader, corpusHash, batchSize, concurrency: queue?.concurrency ?? 1, grade };
+    return { env, grader, corpusHash, facts, batchSize, concurrency: queue?.concurrency ?? 1, grade };
   }
 
   return async () => {
