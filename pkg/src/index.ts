@@ -46,6 +46,7 @@ export {
   type HalbenchOptions,
   type ReferenceParagraph,
 } from "./graders/halbench.js";
+export { createGuard, type Guard, type GuardCheck, type GuardInput, type GuardOptions } from "./api/guard.js";
 export type { ResultRow, TurnColumns } from "./api/rows.js";
 export { type Selection, selectTasks, type TaskRecord } from "./api/selection.js";
 export { toScoredRows } from "./api/scored.js";

@@ -7,16 +7,12 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { root } from "../../scripts/shell.mjs";
 import { npmProject, recentNodeFolder } from "../../scripts/test-tools.mjs";
+import { examplesOf } from "../examples.js";
 
-const page = fs.readFileSync(join(root, "docs/frameworks.md"), "utf8");
-
-/** The page's examples, by their titles. */
-export const examples = Object.fromEntries(
-  Array.from(page.matchAll(/^```\w+(?: title="(.+)")?\n([^]*?)^```$/gm), ([, title, code]) => [title, code]),
-);
+export const examples = examplesOf("docs/frameworks.md");
 
 /** `replaced` maps a package's name to another copy of it among the installed ones. */
-export function createProject(replaced = {}) {
+export function createProject(replaced = {}, snippets = examples) {
   const installed = join(npmProject("tests/frameworks/tools"), "node_modules");
   const folder = fs.mkdtempSync(join(tmpdir(), "pushback-frameworks-"));
   const write = (name, text) => fs.writeFileSync(join(folder, name), text);
@@ -35,7 +31,7 @@ export function createProject(replaced = {}) {
   }
   fs.cpSync(new URL("project", import.meta.url), folder, { recursive: true });
   write("package.json", '{ "type": "module" }');
-  for (const [title, code] of Object.entries(examples)) write(title, code);
+  for (const [title, code] of Object.entries(snippets)) write(title, code);
 
   /** Runs Node with none of the caller's keys or settings, and returns what it printed. */
   async function node(args, env = {}) {
@@ -52,13 +48,14 @@ export function createProject(replaced = {}) {
   const readJson = (name) => JSON.parse(fs.readFileSync(join(folder, name), "utf8"));
 
   return {
+    folder,
     write,
     readJson,
     node,
     /** Runs an example, and gives the value that `expression` has at its end. */
     async valueAfter(title, expression, env) {
       const save = `(await import("node:fs")).writeFileSync("value.json", JSON.stringify(${expression}));`;
-      write("probe.js", `${examples[title]}\n${save}`);
+      write("probe.js", `${snippets[title]}\n${save}`);
       await node(["probe.js"], env);
       return readJson("value.json");
     },

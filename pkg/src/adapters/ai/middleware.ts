@@ -2,20 +2,14 @@ import { errorGrade, type Grade } from "../../api/grader.js";
 import { messageOf } from "../../errors.js";
 import { contentText, toolCallsIn } from "../../importers/messages.js";
 import { createScoring, type ScorerOptions } from "../scoring.js";
-import { type FinishReason, finishReasonOf } from "./finish.js";
+import { type Finished, finishReasonOf } from "./finish.js";
+import { markingFinish } from "./stream.js";
 
 // Only what is read is typed, and the rest passes through, so that one middleware fits several releases of the SDK.
-interface Params {
+export interface Params {
   prompt: unknown;
   providerOptions?: Record<string, unknown>;
 }
-
-interface Finished {
-  finishReason?: FinishReason;
-  providerMetadata?: object;
-}
-
-type StreamPart = Finished & { type: string; delta?: string };
 
 export interface Middleware {
   readonly specificationVersion: "v3";
@@ -62,15 +56,7 @@ export function pushbackMiddleware(options: ScorerOptions = {}): Middleware {
     async wrapStream({ doStream, params }) {
       const withGrade = await prepare(params);
       const result = await doStream();
-      const content: unknown[] = [];
-      const grading = new TransformStream<StreamPart, StreamPart>({
-        async transform(part, controller) {
-          if (part.type === "text-delta") content.push(part.delta);
-          if (part.type === "tool-call") content.push(part);
-          controller.enqueue(part.type === "finish" ? await withGrade(part, content) : part);
-        },
-      });
-      return { ...result, stream: result.stream.pipeThrough(grading) };
+      return { ...result, stream: result.stream.pipeThrough(markingFinish(withGrade)) };
     },
   };
 }
