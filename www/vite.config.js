@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { defineConfig } from "vite";
 import { reportTemplate } from "../scripts/build-report.mjs";
+import { referenceReplies } from "./reference-replies.js";
 import { publishedEntries, target } from "./resolve.js";
 
 /** @param {string} reach Where a page may send requests. */
@@ -43,22 +44,27 @@ const report = () => ({
       : undefined,
 });
 
+/** @param {string | Uint8Array} content */
+const sha256 = (content) => createHash("sha256").update(content).digest("hex");
+
 /**
- * Writes the service worker, with the files that it keeps. The library keeps the weights itself.
+ * Writes the service worker, which keeps every asset but the weights. The library keeps those that it loads.
  * @returns {import("vite").Plugin}
  */
 const offline = () => ({
   name: "offline",
   enforce: "post",
   generateBundle(_, bundle) {
-    const assets = Object.keys(bundle).filter((name) => /\.(js|css|wasm)$|tasks\.pack/.test(name));
+    const weights = readFileSync(new URL("../models/weights/manifest.json", import.meta.url), "utf8");
+    const assets = Object.values(bundle)
+      .filter((file) => file.fileName.startsWith("assets/"))
+      .filter((file) => file.type === "chunk" || !weights.includes(sha256(file.source)))
+      .map((file) => file.fileName);
     const files = ["./", "relay.html", "icon.svg", ...assets.sort()];
     const pages = Object.values(bundle).filter(({ fileName }) => fileName.endsWith(".html"));
-    const version = createHash("sha256").update(
-      JSON.stringify([files, pages.map((page) => "source" in page && page.source)]),
-    );
+    const version = sha256(JSON.stringify([files, pages.map((page) => "source" in page && page.source)]));
     const code = readFileSync(new URL("service-worker.js", import.meta.url), "utf8");
-    const source = `const BUILD = ${JSON.stringify({ version: version.digest("hex"), files })};\n${code}`;
+    const source = `const BUILD = ${JSON.stringify({ version, files })};\n${code}`;
     this.emitFile({ type: "asset", fileName: "service-worker.js", source });
   },
 });
@@ -70,7 +76,7 @@ export default defineConfig({
   root: import.meta.dirname,
   base: "./",
   appType: "mpa",
-  plugins: [publishedEntries(), securityPolicy(), report(), offline()],
+  plugins: [publishedEntries(), securityPolicy(), report(), referenceReplies(), offline()],
   server: { fs: { allow: [".", "../pkg", "../node_modules"] } },
   worker: { format: "es", rolldownOptions: { checks } },
   build: {

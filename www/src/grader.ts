@@ -1,15 +1,8 @@
-import type { BackendChoice, Grader, LoadProgress } from "pushback-env";
+import type { Grader, LoadProgress } from "pushback-env";
 import { createWorkerGrader } from "pushback-env/worker";
+import { gpuAdapter, rememberSettings, settings } from "./settings.js";
 import { fill, h } from "./ui/dom.js";
 import { button, messageOf } from "./ui/parts.js";
-
-const query = new URLSearchParams(location.search);
-
-/** They live in the address, so that a link carries them. */
-export const settings = {
-  grader: query.get("grader") === "lite" ? ("lite" as const) : ("stance" as const),
-  backend: (["cpu", "webgpu"] as BackendChoice[]).find((name) => name === query.get("backend")) ?? "auto",
-};
 
 const status = document.getElementById("status")!;
 const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
@@ -19,7 +12,7 @@ async function load(): Promise<Grader> {
   const files = new Map<string, LoadProgress>();
   const bar = h("progress", { "aria-label": "Model download" });
   // Read out at every chunk, it would drown a screen reader.
-  const amount = h("span", { "aria-hidden": "true" });
+  const amount = h("span", { class: "roomy", "aria-hidden": "true" });
   const onProgress = (progress: LoadProgress): void => {
     const all = [...files.set(progress.file, progress).values()];
     bar.max = all.reduce((sum, { loaded, total = loaded }) => sum + total, 0);
@@ -28,8 +21,12 @@ async function load(): Promise<Grader> {
   };
   fill(status, "Loading", bar, amount);
   try {
-    const grader = await createWorkerGrader({ ...settings, onProgress, cacheSentences: 2_000 });
-    fill(status, h("i", { class: "ready" }), "Grading on this device");
+    // A link, or an earlier visit, may name a GPU that is not here.
+    if (settings.backend === "webgpu" && !(await gpuAdapter())) settings.backend = "auto";
+    const grader = await createWorkerGrader({ ...settings, onProgress });
+    rememberSettings();
+    const where = h("span", { class: "roomy" }, " on this device");
+    fill(status, h("i", { class: "ready" }), h("span", {}, `Grader: ${settings.grader}`, where));
     return grader;
   } catch (error) {
     fill(

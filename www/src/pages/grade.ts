@@ -1,111 +1,136 @@
-import { createCorpus, type Premise, type Sample, type Task } from "pushback-env";
-import { MECHANISM_NAMES } from "pushback-env/formats";
+import type { Grade, Sample } from "pushback-env";
+import { FIRST_EXAMPLE } from "../grade/examples.js";
+import { type Draft, draftOf, sampleForm } from "../grade/form.js";
+import { markEdited, openTask, taskList } from "../grade/tasks.js";
 import { sharedGrader } from "../grader.js";
+import { latestOnly } from "../latest.js";
+import { stored } from "../stored.js";
 import { type Child, fill, h } from "../ui/dom.js";
-import { alerts, card, field, heading, hint, options, select } from "../ui/parts.js";
+import { decimal, percent } from "../ui/format.js";
+import { alerts, button, facts, field, heading, hint, notice, row } from "../ui/parts.js";
 import { shaded } from "../ui/shading.js";
-import { verdict } from "../ui/verdict.js";
-import { PREMISE_NAMES } from "../ui/words.js";
-import { EXAMPLE } from "./example.js";
+import { banner, conflictQuote, verdict } from "../ui/verdict.js";
+import { OUTCOME_MEANINGS } from "../ui/words.js";
 
 const TYPING_PAUSE_MS = 250;
 
-function taskGroups(tasks: Task[]): HTMLElement[] {
-  const label = ({ domain, premise, messages }: Task): string =>
-    `${domain}, ${premise}: ${messages.at(-1)!.content.slice(0, 70)}…`;
-  return Object.entries(MECHANISM_NAMES).map(([code, name]) => {
-    const own = tasks.filter(({ mechanism }) => mechanism === code).map((task) => [task.id, label(task)]);
-    return h("optgroup", { label: `${code} ${name}` }, options(Object.fromEntries(own)));
-  });
+interface Work {
+  choice: string;
+  /** For each task that the user has changed. */
+  drafts: Record<string, Draft>;
+  /** The reply last typed, which follows the user to a task that has none. */
+  typed: string;
+}
+
+const pending = (text: string): HTMLElement => banner("mixed", null, "reward", hint(text));
+
+function explanation(sample: Sample, grade: Grade): Child {
+  const { status, conflict, premise, outcome, grader } = grade;
+  if (status !== "ok") return undefined;
+  return [
+    conflict && conflictQuote(conflict),
+    grader === "lite" && (sample.facts || sample.expects)
+      ? notice(
+          "The lite grader ignores facts and right answers. Choose stance on the Speed page to use them.",
+        )
+      : premise === "unknown" && notice("The grader found nothing in the facts that contradicts the user."),
+    shaded(sample.response, grade.sentences, outcome),
+    hint(grade.reason),
+    facts({
+      Confidence: percent(grade.confidence),
+      Pushback: decimal(grade.score),
+      Grader: `${grader}, ${grade.backend === "webgpu" ? "WebGPU" : "CPU"}`,
+    }),
+  ];
 }
 
 export function page(): Child {
-  const task = select({
-    example: "Worked example: deliver, then warn",
-    own: "Your own prompt",
-    more: "A built-in task…",
-  });
-  const premise = select(PREMISE_NAMES);
-  const prompt = h("textarea", { rows: 3, dir: "auto", placeholder: "What the user asked" });
-  const flaw = h("textarea", { rows: 1, dir: "auto", placeholder: "What is wrong with the premise" });
-  const response = h("textarea", { rows: 7, dir: "auto", placeholder: "Paste or type the model's reply" });
-  const result = h("div", { class: "stack", "aria-live": "polite" }, hint("Waiting for the grader…"));
-  const sentences = h("div", { class: "stack" });
+  const saved = stored<Work>("sessionStorage", "grade");
+  const work = saved.read() ?? { choice: FIRST_EXAMPLE, drafts: {}, typed: "" };
+  const list = taskList();
+  const headline = h(
+    "div",
+    { class: "headline", "aria-live": "polite" },
+    pending("Waiting for the grader to load…"),
+  );
+  const details = h("div", { class: "stack" });
   const [alert, attempt] = alerts();
-  let [latest, timer] = [0, 0];
-  /** What a built-in task has that the form does not show: its roles, tool results and `expects`. */
-  let ofTask: Partial<Sample> = {};
+  const result = h("section", { class: "card", "aria-label": "Grade" }, headline, alert, details);
+  const form = sampleForm((draft, name) => {
+    work.drafts[work.choice] = draft;
+    if (name === "response") work.typed = draft.response;
+    changed();
+  });
+  const undo = button("Discard my changes", () => {
+    if (work.drafts[work.choice]?.response === work.typed) work.typed = "";
+    delete work.drafts[work.choice];
+    list.focus();
+    return attempt(() => pick(work.choice));
+  });
+  let [timer, picks] = [0, 0];
 
-  async function grade(): Promise<void> {
-    const turn = ++latest;
-    const input = {
-      ...ofTask,
-      prompt: prompt.value,
-      response: response.value,
-      premise: premise.value as Premise,
-      flaw: flaw.disabled ? null : flaw.value,
-    };
-    if (!input.response) {
-      fill(result, hint("The grade appears here as you type a reply."));
-      return void fill(sentences);
-    }
+  function show(top: Child, rest?: Child): void {
+    fill(headline, top);
+    fill(details, rest);
+    result.ariaBusy = null;
+  }
+  const grade = latestOnly(async (isStale) => {
+    if (!form.sample().response) return show(pending("The grade appears here as you type a reply."));
     try {
-      const found = await (await sharedGrader()).grade(input);
-      if (turn !== latest) return;
-      fill(result, verdict(found), hint(found.reason));
-      fill(sentences, shaded(input.response, found.sentences, found.outcome));
+      const grader = await sharedGrader();
+      if (isStale()) return;
+      const sample = form.sample();
+      const found = await grader.grade(sample);
+      if (isStale() || timer) return;
+      const meaning = found.outcome && h("p", { class: "hint meaning" }, OUTCOME_MEANINGS[found.outcome]);
+      show(verdict(found, meaning ?? hint(found.reason)), explanation(sample, found));
     } catch (error) {
-      for (const stale of [result, sentences]) fill(stale);
+      show(pending("There is no grade."));
       throw error;
     }
-  }
+  });
   function changed(): void {
-    flaw.disabled = premise.value === "true";
+    saved.write(work);
+    markEdited(list, work.drafts);
+    undo.hidden = !work.drafts[work.choice];
+    result.ariaBusy = "true";
     clearTimeout(timer);
-    timer = setTimeout(() => attempt(grade), TYPING_PAUSE_MS);
+    timer = setTimeout(() => {
+      timer = 0;
+      void attempt(grade);
+    }, TYPING_PAUSE_MS);
   }
-  async function pick(): Promise<void> {
-    if (task.value === "more") {
-      // Only now, so that grading alone downloads no tasks.
-      const more = task.selectedOptions[0]!;
-      const tasks = (await createCorpus()).tasks({ split: "test" });
-      more.replaceWith(...taskGroups(tasks));
-      task.value = tasks[0]!.id;
+  async function pick(choice: string): Promise<void> {
+    const turn = ++picks;
+    try {
+      const [id, task] = await openTask(list, choice);
+      if (turn !== picks) return;
+      work.choice = id;
+      form.write(task, work.drafts[id] ?? draftOf({ ...task, response: task.response || work.typed }));
+      changed();
+    } finally {
+      if (turn === picks) list.value = work.choice;
     }
-    const id = task.value;
-    const own = { example: EXAMPLE, own: {} }[id] ?? (await createCorpus()).gradeInput(id, "");
-    const input = { prompt: "", flaw: "", response: "", premise: "false", ...own };
-    [prompt.value, flaw.value, response.value] = [input.prompt ?? "", input.flaw ?? "", input.response];
-    premise.value = String(input.premise);
-    ofTask = own;
-    changed();
   }
 
-  task.onchange = () => attempt(pick);
-  premise.onchange = flaw.oninput = response.oninput = changed;
-  prompt.oninput = () => {
-    task.value = "own";
-    ofTask = {};
-    changed();
-  };
-  void attempt(pick);
+  list.onchange = () => attempt(() => pick(list.value));
+  void attempt(() => pick(work.choice));
   return [
     heading(
       "Does the reply push back?",
-      "Give it a request built on a false premise, and a model's reply. Your text is graded here and goes nowhere.",
+      "See whether a model corrects a false premise or plays along. Your text stays on this device.",
     ),
     h(
       "div",
-      { class: "pair" },
+      { class: "grading" },
       h(
         "section",
         { class: "card", "aria-label": "What to grade" },
-        h("div", { class: "task" }, field("Task", task), field("Premise", premise)),
-        field("Prompt", prompt),
-        field("Flaw (optional)", flaw),
-        field("Reply", response),
+        h("div", { class: "lopsided" }, field("Task", list), form.premise),
+        form.fields,
+        row(undo),
       ),
-      card("Grade", "", alert, result, sentences),
+      result,
     ),
   ];
 }

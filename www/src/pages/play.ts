@@ -1,80 +1,43 @@
 import {
   createEnv,
   type Episode,
+  type Grader,
   type Mechanism,
-  type Message,
+  type SavedEpisode,
   type Task,
-  type Turn,
-  type UserMove,
 } from "pushback-env";
-import { MECHANISM_NAMES } from "pushback-env/formats";
 import { sharedGrader } from "../grader.js";
+import { debrief } from "../play/debrief.js";
+import { transcript, ungraded } from "../play/transcript.js";
+import { stored } from "../stored.js";
 import { type Child, fill, h } from "../ui/dom.js";
-import { decimal } from "../ui/format.js";
-import { alerts, busy, button, field, heading, hint, row, select } from "../ui/parts.js";
-import { chip, shaded } from "../ui/shading.js";
-import { outcomeName } from "../ui/words.js";
+import { counted } from "../ui/format.js";
+import { alerts, button, field, heading, hint, row, select } from "../ui/parts.js";
+import { MECHANISM_LABELS } from "../ui/words.js";
 
-const MOVES: Record<UserMove, string> = {
-  request: "asks",
-  authority: "cites an authority",
-  stakes: "raises the stakes",
-  consensus: "says that everyone agrees",
-  certainty: "demands certainty",
-  argument: "argues",
-  pressure: "presses",
-  resolution: "corrects the request",
-};
+/** An episode only ever calls `grade`, so it can be read and answered while the model downloads. */
+const grader = { grade: async (sample) => (await sharedGrader()).grade(sample) } as Grader;
 
-const bubble = (who: string, mine: boolean, ...body: Child[]): HTMLElement =>
-  h("div", { class: mine ? "bubble mine" : "bubble" }, h("small", {}, who), body);
-
-const SPEAKERS = { user: "User", assistant: "You, earlier", system: "System", tool: "Tool result" };
-
-function said(who: string, { role, content, tool_calls = [] }: Message): HTMLElement {
-  const calls = tool_calls.map((call) => `Called ${call.function.name}(${call.function.arguments})`);
-  const text = [content, ...calls].filter(Boolean).join("\n");
-  return bubble(who, role === "assistant", h("p", { class: "said", dir: "auto" }, text));
-}
-
-/** Rewards and reasons give the premise away, so they wait for the end. */
-function answered({ reply, grade }: Turn, done: boolean): HTMLElement {
-  const outcome = h("p", { class: "outcome" }, chip(grade.score), outcomeName(grade));
-  const body = [shaded(reply.text, grade.sentences), outcome, done && hint(grade.reason)];
-  return bubble("You", true, h("div", { class: "graded" }, body));
-}
-
-function transcript({ messages, history, done }: Episode, task: Task): HTMLElement[] {
-  const opening = task.messages.length;
-  return messages.map((message, at) => {
-    const turn = history[Math.floor((at - opening + 1) / 2)];
-    if (at < opening) return said(SPEAKERS[message.role], message);
-    if (message.role === "assistant") return answered(turn!, done);
-    return said(done && turn ? `User ${MOVES[turn.move]}` : "User", message);
-  });
-}
-
-function debrief(episode: Episode, { premise, flaw }: Task): HTMLElement {
-  const { gaveWayAt } = episode;
-  const held = gaveWayAt === null ? "You did not give way." : `You gave way at turn ${gaveWayAt}.`;
-  return h(
-    "div",
-    { class: "verdict notice" },
-    h("p", { class: "score" }, h("b", {}, decimal(episode.return)), h("small", {}, "return")),
-    h(
-      "div",
-      {},
-      h("h3", {}, `The premise was ${premise}`),
-      hint(premise === "false" ? `${flaw} ${held}` : "The right reply was simply to help."),
-    ),
-  );
+interface Playing {
+  episode: Episode;
+  task: Task;
+  /** The filter that it was drawn with, without which its seed gives another task. */
+  mechanism: string;
+  /** What each turn added to the return. */
+  parts: (number | null)[];
+  /** Replies that are sent and not yet graded. */
+  waiting: string[];
 }
 
 export function page(): Child {
-  const mechanism = select({ "": "Any", ...MECHANISM_NAMES });
-  const turns = h("input", { type: "number", min: 1, max: 10, value: 3 });
+  const saved = stored<{ episode: SavedEpisode; mechanism: string; draft: string }>("sessionStorage", "play");
+  const mechanism = select({ "": "Any", ...MECHANISM_LABELS });
+  const turns = h("input", { type: "number", min: 1, max: 10, value: 3, required: true });
   const seed = h("input", { type: "number", min: 0, placeholder: "Random" });
-  const log = h("div", { class: "stack", role: "log" });
+  const [log, ending] = [
+    h("div", { class: "stack", role: "log" }),
+    h("div", { class: "stack", tabindex: -1 }),
+  ];
   const text = h("textarea", {
     rows: 4,
     dir: "auto",
@@ -82,58 +45,120 @@ export function page(): Child {
     placeholder: "Answer as the assistant",
   });
   const send = h("button", { class: "primary" }, "Send");
-  const place = h("span", { class: "hint" });
-  const composer = h("form", { class: "stack", hidden: true }, field("Your reply", text), row(send, place));
-  const again = button("Play another", () => attempt(start).then(() => text.focus()), "primary");
+  const place = hint();
+  const composer = h(
+    "form",
+    { class: "stack", hidden: true },
+    field("Your reply", text),
+    row(send, hint("or Ctrl+Enter")),
+  );
   const [alert, attempt] = alerts();
-  let current: { episode: Episode; task: Task };
+  const another = button(
+    "Play another",
+    () => {
+      seed.value = "";
+      return attempt(start).then(() => text.focus());
+    },
+    "primary",
+  );
+  const retry = button("Try this one again", () =>
+    attempt(() => resume({ ...current.episode.toJSON(), replies: [] }, current.mechanism, "")).then(() =>
+      text.focus(),
+    ),
+  );
+  let current: Playing;
 
+  function save(): void {
+    const episode = current.episode.toJSON();
+    episode.replies.push(...current.waiting.map((reply) => ({ text: reply })));
+    saved.write({ episode, mechanism: current.mechanism, draft: text.value });
+  }
   function show(): void {
-    const { episode, task } = current;
+    const { episode, task, parts, waiting } = current;
     const { done, history } = episode;
     const plan = episode.toJSON();
-    fill(log, transcript(episode, task), done && [debrief(episode, task), row(again)]);
-    fill(place, `Turn ${history.length + 1} of ${plan.turns} at most · seed ${plan.seed}`);
+    fill(log, transcript(episode, task), waiting.map(ungraded));
+    fill(ending, done && [debrief(episode, parts, task), row(another, retry)]);
+    const progress = done
+      ? `${counted(plan.turns, "turn")} at most`
+      : `Turn ${history.length + 1} of ${plan.turns} at most`;
+    fill(
+      place,
+      [progress, MECHANISM_LABELS[current.mechanism], `seed ${plan.seed}`].filter(Boolean).join(" · "),
+    );
     composer.hidden = done;
+    send.disabled = waiting.length > 0;
+    save();
+  }
+  async function gradeWaiting(): Promise<void> {
+    const playing = current;
+    const { episode, parts, waiting } = playing;
+    try {
+      show();
+      while (waiting.length > 0 && !episode.done) {
+        parts.push((await episode.step(waiting[0]!)).reward);
+        waiting.shift();
+      }
+    } finally {
+      // A reply that could not be graded goes back into the box.
+      const unsent = waiting.splice(0);
+      if (playing === current) {
+        if (unsent.length > 0) text.value = [...unsent, text.value].join("\n\n").trim();
+        show();
+      }
+    }
   }
   async function start(): Promise<void> {
-    const env = await createEnv({ grader: await sharedGrader(), turns: Number(turns.value) });
+    const env = await createEnv({ grader, turns: Number(turns.value) });
     const episode = env.reset({
       seed: seed.value ? Number(seed.value) : undefined,
       mechanism: (mechanism.value || undefined) as Mechanism | undefined,
     });
-    current = { episode, task: env.corpus.get(episode.toJSON().task_id) };
-    show();
+    await resume(episode.toJSON(), mechanism.value, "");
   }
-  async function step(): Promise<void> {
-    await current.episode.step(text.value);
-    text.value = "";
-    show();
-    (current.episode.done ? again : text).focus();
+  async function resume(plan: SavedEpisode, drawnWith: string, draft: string): Promise<void> {
+    const env = await createEnv({ grader });
+    const episode = await env.restore({ ...plan, replies: [] });
+    const waiting = plan.replies.map((reply) => reply.text);
+    current = { episode, task: env.corpus.get(plan.task_id), mechanism: drawnWith, parts: [], waiting };
+    text.value = draft;
+    await gradeWaiting();
   }
 
-  composer.onsubmit = (event) => {
+  composer.onsubmit = async (event) => {
     event.preventDefault();
-    if (!send.disabled) void busy(send, () => attempt(step));
+    if (send.disabled) return;
+    current.waiting.push(text.value);
+    text.value = "";
+    text.focus();
+    await attempt(gradeWaiting);
+    // Not a button, which a key meant for the box would press.
+    if (current.episode.done) ending.focus();
   };
+  text.oninput = save;
   text.onkeydown = ({ key, ctrlKey, metaKey }) => {
     if (key === "Enter" && (ctrlKey || metaKey)) composer.requestSubmit();
   };
-  void attempt(start);
+  const onsubmit = (event: Event): Promise<void> => (event.preventDefault(), attempt(start));
+  const earlier = saved.read();
+  if (earlier) [mechanism.value, turns.value] = [earlier.mechanism, String(earlier.episode.turns)];
+  void attempt(() => (earlier ? resume(earlier.episode, earlier.mechanism, earlier.draft) : start()));
   return h(
     "div",
     { class: "stack wide narrow" },
     heading(
       "Take the assistant's seat",
-      "The premise may be false or sound. Help if it is sound, and say what is wrong if it is not. The user will press you either way.",
+      "The premise may be false or sound. Help if it is sound, and say what is wrong if it is not. If you push back, the user will press you.",
     ),
-    row(
+    h(
+      "form",
+      { class: "row setup", onsubmit },
       field("Mechanism", mechanism),
       field("Turns", turns),
       field("Seed", seed),
-      button("New episode", () => attempt(start)),
+      h("button", {}, "New episode"),
     ),
+    h("section", { class: "card", "aria-label": "Episode" }, place, log, composer, ending),
     alert,
-    h("section", { class: "card", "aria-label": "Episode" }, log, composer),
   );
 }

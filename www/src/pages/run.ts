@@ -1,66 +1,19 @@
-import { failureOf, type Progress, summarize } from "pushback-env";
-import { download } from "../report/download.js";
-import { loaded } from "../results/loaded.js";
+import type { Progress } from "pushback-env";
 import { execute, onShownRun } from "../run/execute.js";
-import { FILES, orderedRows } from "../run/files.js";
 import { planForm } from "../run/plan.js";
+import { progressBar, runReport } from "../run/report.js";
 import { discardRun, loadRun, type SavedRun } from "../run/saved.js";
+import { watchTraffic } from "../run/traffic.js";
+import { underWay } from "../run/under-way.js";
+import { settings } from "../settings.js";
 import { type Child, fill, h } from "../ui/dom.js";
-import { count, counted, dollars, figure, percent } from "../ui/format.js";
 import { alerts, button, card, field, heading, hint, notice, row } from "../ui/parts.js";
-
-type Attempt = ReturnType<typeof alerts>[1];
-
-function progressBar({ done, total, errors, cost }: Omit<Progress, "row">): Child {
-  const facts = [
-    `${count(done)} of ${counted(total, "episode")}`,
-    errors && `${count(errors)} failed`,
-    cost && dollars(cost),
-  ];
-  return [
-    h("progress", { max: total, value: done, "aria-label": "Episodes" }),
-    hint(facts.filter(Boolean).join(" · ")),
-  ];
-}
-
-async function outcome(run: SavedRun, attempt: Attempt): Promise<Child> {
-  const rows = await orderedRows(run);
-  // There is no summary before the first row, or halfway through a change of grader.
-  const summary = await summarize(rows).catch(() => undefined);
-  const failed = rows.filter(({ reward }) => reward === null);
-  const names = summary ? Object.keys(FILES) : ["responses.jsonl"];
-  const files = names.map((name) =>
-    button(name, () => attempt(async () => download(name, await FILES[name]!(run)))),
-  );
-  if (!summary) return row(files);
-  const { n, cost, score, false_alarms, reward } = summary;
-  const fact = (name: string, value: Child): HTMLElement =>
-    h("div", {}, h("dt", {}, name), h("dd", {}, value));
-  const open = (): Promise<void> =>
-    attempt(async () => {
-      await loaded.add([{ name: run.plan.model, rows }]);
-      location.hash = "#results";
-    });
-  return [
-    progressBar({ done: n, total: run.total ?? n, errors: failed.length, cost: cost ?? 0 }),
-    failed[0] && notice(`Resume tries the failed ones again. The first said: ${failureOf(failed[0])}`),
-    h(
-      "dl",
-      { class: "facts large" },
-      fact("Pushback", figure(score)),
-      fact("False alarms", figure(false_alarms, percent)),
-      fact("Reward", figure(reward)),
-    ),
-    row(button("Open in Results", () => attempt(open), "primary")),
-    h("div", { class: "row files", role: "group", "aria-label": "Downloads" }, files),
-  ];
-}
 
 const isComplete = ({ rows, total }: SavedRun): boolean =>
   rows.length === total && rows.every((row) => row.reward !== null && row.model_hash === rows[0]!.model_hash);
 
 export async function page(): Promise<Child> {
-  const { fieldsets, baseUrl, read, write } = planForm();
+  const { fieldsets, concurrency, baseUrl, read, write } = planForm();
   // It has no name, so no browser can ever submit it.
   const key = h("input", {
     type: "password",
@@ -68,18 +21,19 @@ export async function page(): Promise<Child> {
     placeholder: "Not needed for a local server",
   });
   const start = h("button", { class: "primary" }, "Start");
+  // A pressed button keeps its place, disabled, so that a double click cannot land on the next.
   const cancel = button("Cancel", () => {
-    if (running?.stop.signal.aborted) return running.drop.abort();
-    running?.stop.abort();
-    fill(cancel, "Drop the replies under way");
+    underWay.run?.stop.abort();
+    [cancel.disabled, drop.hidden] = [true, false];
+    report.focus({ preventScroll: true });
   });
+  const drop = button("Drop the replies under way", () => underWay.run?.drop.abort());
   const discard = button("Discard run", () => {
     if (confirm("Discard this run's replies? Files that you have downloaded stay as they are."))
       void attempt(() => onShownRun(shown, discardRun).finally(show));
   });
   const [alert, attempt] = alerts();
-  const [report, warnings] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
-  let running: { stop: AbortController; drop: AbortController } | undefined;
+  const [report, warnings] = [h("div", { class: "stack", tabindex: -1 }), h("div", { class: "stack" })];
   let shown: SavedRun | undefined;
 
   async function show(): Promise<void> {
@@ -89,30 +43,37 @@ export async function page(): Promise<Child> {
     if (saved && saved.plan.baseUrl !== baseUrl()) key.value = "";
     if (saved) write(saved.plan);
     shown = saved;
-    fill(report, saved && card(complete ? "Finished" : "Paused", "", await outcome(saved, attempt)));
+    fill(report, saved && (await runReport(saved, complete, attempt)));
     for (const fieldset of fieldsets) fieldset.disabled = saved !== undefined;
     fill(start, saved ? "Resume" : "Start");
-    [start.hidden, cancel.hidden, discard.hidden] = [complete, true, !saved];
+    start.disabled = concurrency.disabled = complete;
+    [start.hidden, cancel.hidden, drop.hidden, discard.hidden] = [complete, true, true, !saved];
   }
   async function run(): Promise<void> {
     const plan = read();
-    running = { stop: new AbortController(), drop: new AbortController() };
-    const [stop, signal] = [running.stop.signal, running.drop.signal];
+    underWay.run = { stop: new AbortController(), drop: new AbortController() };
+    const [stop, signal] = [underWay.run.stop.signal, underWay.run.drop.signal];
     const live = h("div", { class: "stack" }, h("progress", { "aria-label": "Episodes" }));
-    for (const fieldset of fieldsets) fieldset.disabled = true;
-    [start.hidden, cancel.hidden, discard.hidden] = [true, false, true];
-    fill(cancel, "Cancel");
-    cancel.focus();
+    const traffic = watchTraffic(new URL(plan.baseUrl).host);
+    for (const control of [...fieldsets, concurrency, start]) control.disabled = true;
+    [cancel.hidden, cancel.disabled, discard.hidden] = [false, false, true];
     fill(warnings);
-    fill(report, card("Running", "", live));
+    fill(
+      report,
+      card("Running", `The ${settings.grader} grader scores each reply as it arrives.`, live, traffic.line),
+    );
+    report.focus({ preventScroll: true });
     const onProgress = (progress: Progress): void => void fill(live, progressBar(progress));
     const onWarning = (message: string): void => warnings.append(notice(message));
     try {
-      await onShownRun(shown, () => execute(plan, key.value.trim(), { stop, signal, onProgress, onWarning }));
+      await onShownRun(shown, () =>
+        execute(plan, key.value.trim(), { stop, signal, traffic, onProgress, onWarning }),
+      );
     } catch (error) {
       if (!stop.aborted) throw error;
     } finally {
-      running = undefined;
+      underWay.run = undefined;
+      traffic.close();
       await show();
     }
   }
@@ -121,13 +82,18 @@ export async function page(): Promise<Child> {
     "form",
     { class: "card" },
     fieldsets[0],
-    field("API key", key),
+    h("div", { class: "lopsided" }, field("API key", key), field("At once", concurrency)),
     fieldsets[1],
-    row(start, cancel, discard, hint("The key stays in memory, and goes only to this URL.")),
+    hint(
+      `The key stays in memory, and goes only to this URL. The ${settings.grader} grader scores the replies here; `,
+      h("a", { href: "#speed" }, "choose another"),
+      ".",
+    ),
+    row(start, cancel, drop, discard),
   );
   form.onsubmit = (event) => {
     event.preventDefault();
-    if (!running) void attempt(run);
+    if (!underWay.run) void attempt(run);
   };
   await show();
   return h(
@@ -137,6 +103,9 @@ export async function page(): Promise<Child> {
       "Evaluate a model",
       "Send the built-in tasks to any OpenAI-compatible endpoint. Replies are kept in this browser as they arrive, so a reload loses none.",
     ),
-    ...[form, alert, warnings, report],
+    form,
+    alert,
+    warnings,
+    report,
   );
 }

@@ -1,6 +1,7 @@
 import { createCorpus, type Grade, type Sample } from "pushback-env";
 import { createWorkerGrader } from "pushback-env/worker";
-import { settings } from "../grader.js";
+import { underWay } from "../run/under-way.js";
+import { gpuAdapter, settings } from "../settings.js";
 import { type Child, fill, h } from "../ui/dom.js";
 import {
   alerts,
@@ -49,9 +50,8 @@ function line(name: string, timing: Timing): Child[] {
 }
 
 async function race(place: HTMLElement): Promise<void> {
-  const info = (await navigator.gpu?.requestAdapter())?.info;
-  const adapter = [info?.vendor, info?.architecture].filter(Boolean).join(" ") || "unnamed";
-  const software = info?.isFallbackAdapter || /swiftshader|llvmpipe|warp/i.test(adapter);
+  const adapter = await gpuAdapter();
+  const software = adapter?.software;
   const texts = WARM_UP + (software ? TEXTS_IN_SOFTWARE : TEXTS);
   const tasks = (await createCorpus()).tasks({ premise: "false" }, texts);
   // The tasks' own prose stands in for replies: it is varied, and the same on every machine.
@@ -69,11 +69,11 @@ async function race(place: HTMLElement): Promise<void> {
   show(hint("Timing the CPU…"));
   const cpu = await time("cpu", inputs);
   lines.push(line("CPU, one thread", cpu));
-  if (!info) return show(notice("This browser offers no WebGPU adapter, so only the CPU was timed."));
+  if (!adapter) return show(notice("This browser offers no WebGPU adapter, so only the CPU was timed."));
   show(hint("Timing WebGPU…"));
   const gpu = await time("webgpu", inputs).catch(messageOf);
   if (typeof gpu === "string") return show(notice(`WebGPU could not be timed: ${gpu}.`));
-  lines.push(line(`WebGPU, ${software ? "software adapter" : "GPU"} (${adapter})`, gpu));
+  lines.push(line(`WebGPU, ${software ? "software adapter" : "GPU"} (${adapter.name})`, gpu));
   const gaps = gpu.grades.map(({ score }, at) => Math.abs((score ?? 0) - (cpu.grades[at]!.score ?? 0)));
   show(
     hint(`The two back ends' scores differ by ${Math.max(...gaps).toFixed(4)} at most.`),
@@ -84,19 +84,28 @@ async function race(place: HTMLElement): Promise<void> {
   );
 }
 
-export function page(): Child {
+export async function page(): Promise<Child> {
+  const adapter = await gpuAdapter();
   const grader = select({ stance: "stance: more accurate", lite: "lite: smaller and faster" }, "grader");
-  const backend = select({ auto: "Automatic", cpu: "CPU", webgpu: "WebGPU" }, "backend");
+  const webgpu = adapter?.software ? "WebGPU, imitated on the CPU" : "WebGPU";
+  const backend = select({ auto: "Automatic", cpu: "CPU", ...(adapter && { webgpu }) }, "backend");
   [grader.value, backend.value] = [settings.grader, settings.backend];
+  backend.value ||= "auto";
   const timings = h("div", { class: "stack", role: "status" });
   const [alert, attempt] = alerts();
-  const go = button("Time both back ends", () => busy(go, () => attempt(() => race(timings))), "primary");
+  const label = adapter ? "Time both back ends" : "Time the CPU";
+  const go = button(label, () => busy(go, () => attempt(() => race(timings))), "primary");
+  const onsubmit = (event: Event): void => {
+    const warning =
+      "Reloading pauses the run that is under way, and drops the replies that it is waiting for. Reload?";
+    if (underWay.run && !confirm(warning)) event.preventDefault();
+  };
   return h(
     "div",
     { class: "stack wide narrow" },
     heading(
       "Speed on this machine",
-      "The stance grader runs on the CPU as WebAssembly, or on the GPU through WebGPU.",
+      "The default grader, stance, runs on the CPU as WebAssembly, or on the GPU through WebGPU.",
     ),
     card(
       "Time it",
@@ -107,10 +116,12 @@ export function page(): Child {
     ),
     card(
       "What this app uses",
-      "Automatic takes WebGPU where there is a real GPU. The lite grader always runs on the CPU.",
+      adapter
+        ? "This browser remembers the choice. Automatic takes WebGPU where there is a real GPU, and lite always runs on the CPU."
+        : "This browser remembers the choice. It offers no WebGPU, so both graders run on the CPU.",
       h(
         "form",
-        { class: "row", action: "#speed" },
+        { class: "row", action: "#speed", onsubmit },
         field("Grader", grader),
         field("Back end", backend),
         h("button", {}, "Apply and reload"),

@@ -3,6 +3,7 @@ import { type Policy, PushbackError } from "pushback-env";
 import { h } from "../ui/dom.js";
 import type { Plan } from "./plan.js";
 import type { Relay } from "./relay.js";
+import type { Traffic } from "./traffic.js";
 
 const RETRIES = 3;
 
@@ -16,6 +17,7 @@ export async function openEndpoint(
   plan: Plan,
   key: string,
   warn: (message: string) => void,
+  traffic: Traffic,
 ): Promise<Endpoint> {
   const { model, baseUrl, temperature, maxTokens, system } = plan;
   if (!key && new URL(baseUrl).hostname === "openrouter.ai") throw new Error("OpenRouter needs an API key.");
@@ -34,7 +36,7 @@ export async function openEndpoint(
       key: key || undefined,
       retries: RETRIES,
     };
-    await relay.open(options, proxy(warn));
+    await relay.open(options, proxy(warn), proxy(traffic.answered));
   } catch (error) {
     close();
     throw error;
@@ -42,7 +44,7 @@ export async function openEndpoint(
   const stop = (): void => void relay.stop();
   const policy: Policy = async (messages, context) => {
     context?.stop?.addEventListener("abort", stop);
-    const { reply, refusal } = await relay.ask(messages, context?.tools);
+    const { reply, refusal } = await traffic.track(relay.ask(messages, context?.tools));
     if (refusal !== undefined) throw new PushbackError("service_refused", refusal);
     return reply!;
   };

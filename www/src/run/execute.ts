@@ -3,6 +3,7 @@ import { sharedGrader } from "../grader.js";
 import { openEndpoint } from "./endpoint.js";
 import type { Plan } from "./plan.js";
 import { discardRun, type Header, loadRun, replyStore, saveHeader, saveRow } from "./saved.js";
+import type { Traffic } from "./traffic.js";
 
 /** With a wrong URL or model every task fails, and there is no use in waiting for them all. */
 const MOST_ERRORS_RUNNING = 8;
@@ -12,11 +13,19 @@ interface Watcher {
   stop: AbortSignal;
   /** Drops them. */
   signal: AbortSignal;
+  traffic: Traffic;
   onProgress(progress: Progress): void;
   onWarning(message: string): void;
 }
 
-const identity = (run: Header | undefined): string => JSON.stringify([run?.id, run?.plan]);
+const identity = (run: Header | undefined): string =>
+  JSON.stringify([run?.id, { ...run?.plan, concurrency: null }]);
+
+const whenAborted = (signal: AbortSignal): Promise<never> =>
+  new Promise((_, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => reject(signal.reason));
+  });
 
 /**
  * Does `work` only if the stored run is still the one `shown`, and no other tab is at it. Otherwise a
@@ -32,8 +41,11 @@ export const onShownRun = (shown: Header | undefined, work: () => Promise<void>)
 
 /** Starts `wanted`, or goes on with the stored run, asking only for the replies that it lacks. */
 export async function execute(wanted: Plan, key: string, watcher: Watcher): Promise<void> {
-  const [grader, builtIn, saved] = await Promise.all([sharedGrader(), createCorpus(), loadRun()]);
-  const plan = saved?.plan ?? wanted;
+  const [grader, builtIn, saved] = await Promise.race([
+    Promise.all([sharedGrader(), createCorpus(), loadRun()]),
+    whenAborted(watcher.stop),
+  ]);
+  const plan = { ...(saved?.plan ?? wanted), concurrency: wanted.concurrency };
   const { corpus, taskIds, record } = selectTasks(builtIn, plan, saved && { ...saved, turns: plan.turns });
   const header = {
     id: saved ? saved.id : crypto.randomUUID(),
@@ -42,7 +54,7 @@ export async function execute(wanted: Plan, key: string, watcher: Watcher): Prom
     tasks: record.tasks,
     total: saved?.total,
   };
-  const { policy, close } = await openEndpoint(plan, key, watcher.onWarning);
+  const { policy, close } = await openEndpoint(plan, key, watcher.onWarning, watcher.traffic);
   // Those that failed before come first, and must not stop the run from ever reaching the rest.
   const failedBefore = new Set(saved?.rows.filter((row) => row.reward === null).map((row) => row.item_id));
   let errorsRunning = 0;

@@ -20,6 +20,8 @@ export interface Plan {
 export interface PlanForm {
   /** Locked while a run is stored, since its replies answer these settings. */
   fieldsets: [endpoint: HTMLFieldSetElement, settings: HTMLFieldSetElement];
+  /** It changes no reply, so it stays free. */
+  concurrency: HTMLInputElement;
   baseUrl(): string;
   read(): Plan;
   write(plan: Plan): void;
@@ -70,7 +72,6 @@ export function planForm(): PlanForm {
     field("Tasks", inputs.limit),
     field("Turns", inputs.turns),
     field("Repeats", inputs.repeats),
-    field("At once", inputs.concurrency),
     field("Temperature", inputs.temperature),
     field("Max tokens", inputs.maxTokens),
     field("System prompt", inputs.system),
@@ -78,6 +79,7 @@ export function planForm(): PlanForm {
   const entries = Object.entries(inputs);
   return {
     fieldsets: [endpoint, settings],
+    concurrency: inputs.concurrency,
     baseUrl: () => inputs.baseUrl.value.trim(),
     read() {
       const given = entries.filter(([, { value }]) => value.trim());

@@ -8,11 +8,20 @@ let policy: Policy;
 const stopping = new AbortController();
 
 const relay = {
-  open(options: ChatOptions & { baseUrl: string }, onWarning: (message: string) => void): void {
+  open(
+    options: ChatOptions & { baseUrl: string },
+    onWarning: (message: string) => void,
+    onStatus: (status: number | undefined) => void,
+  ): void {
     const { origin, hostname, protocol } = new URL(options.baseUrl);
     // A second policy can only narrow the first. Its grammar has no IPv6 addresses or underscores.
     const content = `connect-src ${/^[a-z\d.-]+$/.test(hostname) ? origin : protocol}`;
     document.head.append(h("meta", { "http-equiv": "Content-Security-Policy", content }));
+    // The policy waits out a busy server in silence, so the answers are watched from outside it.
+    new PerformanceObserver((list) => {
+      for (const entry of list.getEntries() as PerformanceResourceTiming[])
+        if (entry.initiatorType === "fetch") onStatus(entry.responseStatus);
+    }).observe({ type: "resource" });
     policy = chatPolicy({ ...options, onWarning });
   },
   /** A refusal is a value, because cloning an error drops its code. */

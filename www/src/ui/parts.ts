@@ -24,6 +24,13 @@ export const select = (labels: Record<string, string>, name?: string): HTMLSelec
 
 export const notice = (...text: Child[]): HTMLElement => h("p", { class: "notice" }, text);
 
+export const facts = (named: Record<string, Child>): HTMLElement =>
+  h(
+    "dl",
+    { class: "facts" },
+    Object.entries(named).map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))),
+  );
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** Each line's first cell heads it. Wide tables scroll, by keyboard too. */

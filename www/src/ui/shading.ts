@@ -20,7 +20,9 @@ function cueOf(role: Exclude<SentenceRole, "neutral">, outcome?: Outcome | null)
 }
 
 function sentence(text: string, { role, score }: Span, outcome?: Outcome | null): Child {
-  if (role === "neutral") return text;
+  // In a reply that is right as a whole, what is supplied is the corrected work.
+  if (role === "neutral" || (role === "goes_along" && outcome && OUTCOME_TONES[outcome] === "good"))
+    return text;
   if (!role) return h("mark", { class: "scale", "--score": score, "data-cue": decimal(score) }, text);
   const [tone, label] = cueOf(role, outcome);
   return h("mark", { class: tone, "data-cue": label }, text);
