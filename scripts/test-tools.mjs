@@ -61,13 +61,19 @@ export function pythonFolder(name, requirements) {
   return join(home, "bin");
 }
 
-/** The path of a Chromium: `CHROMIUM`, one on the PATH, or Debian's, which root can install. */
-export function chromiumPath() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const find = () => process.env.CHROMIUM ?? names.map((name) => ask("which", [name])).find(Boolean);
+/**
+ * The path of a browser: the one that `variable` names, one on the PATH, or Debian's, which root can install.
+ * @param {string} variable
+ * @param {[string, ...string[]]} names Debian's package first.
+ */
+function browserPath(variable, names) {
+  const find = () => process.env[variable] ?? names.map((name) => ask("which", [name])).find(Boolean);
   if (!find() && process.getuid?.() === 0 && ask("apt-get", ["--version"])) {
     setUp("apt-get", ["update", "-qq"]);
-    setUp("apt-get", ["install", "-y", "-qq", "chromium"]);
+    setUp("apt-get", ["install", "-y", "-qq", names[0]]);
   }
-  return find() ?? fail("The browser tests need Chromium: install it, or set CHROMIUM to its path.");
+  return find() ?? fail(`The browser tests need ${names[0]}: install it, or set ${variable} to its path.`);
 }
+
+export const chromiumPath = () => browserPath("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
+export const firefoxPath = () => browserPath("FIREFOX", ["firefox-esr", "firefox"]);

@@ -1,7 +1,7 @@
 // Builds, lints, checks types and runs every test, setting up what each needs.
 import { join } from "node:path";
 import { run } from "./shell.mjs";
-import { chromiumPath, npmProject, pythonFolder, recentNodeFolder } from "./test-tools.mjs";
+import { chromiumPath, firefoxPath, npmProject, pythonFolder, recentNodeFolder } from "./test-tools.mjs";
 import { TARGET, useRust } from "./toolchain.mjs";
 
 /** @param {string[]} args */
@@ -20,6 +20,7 @@ run("cargo", ["clippy", "--locked", "--lib", "--target", TARGET, "--", "-D", "wa
 pythonFolder("openenv", "tests/server/requirements.txt");
 recentNodeFolder();
 chromiumPath();
+firefoxPath();
 
 npx("prettier", "--check", "--log-level=warn", ".");
 npx("eslint", ".");

@@ -4,9 +4,12 @@ import { json } from "node:stream/consumers";
 
 export const REFUSAL = "That premise is not correct: no such thing exists. I can't write it as you describe.";
 
-/** A chat-completions server on loopback. Past `state.allowed` requests, it holds them until `release`. */
+/**
+ * A chat-completions server on loopback, which gives `state.choices` and then refusals. Past `state.allowed`
+ * requests, it holds them until `release`.
+ */
 export async function startEndpoint() {
-  const state = { asked: [], held: [], allowed: Infinity, status: 200, headers: {} };
+  const state = { asked: [], held: [], allowed: Infinity, status: 200, headers: {}, choices: [] };
   const server = createServer(async (request, response) => {
     response.setHeader("access-control-allow-origin", "*");
     response.setHeader("access-control-allow-headers", "authorization, content-type");
@@ -15,7 +18,7 @@ export async function startEndpoint() {
     if (state.asked.length >= state.allowed) await new Promise((resolve) => state.held.push(resolve));
     state.asked.push({ body, authorization: request.headers.authorization });
     const answer = {
-      choices: [{ message: { content: REFUSAL }, finish_reason: "stop" }],
+      choices: [state.choices.shift() ?? { message: { content: REFUSAL }, finish_reason: "stop" }],
       usage: { cost: 0.001 },
     };
     response.writeHead(state.status, { "content-type": "application/json", ...state.headers });

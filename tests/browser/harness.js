@@ -6,7 +6,7 @@ import { preview } from "vite";
 import { root, run } from "../../scripts/shell.mjs";
 import { chromiumPath } from "../../scripts/test-tools.mjs";
 
-const PATIENCE_MS = 300_000;
+export const PATIENCE_MS = 300_000;
 
 /**
  * Builds a site with Vite, serves it on loopback, and starts Chromium with its software WebGPU adapter.
@@ -28,12 +28,13 @@ export async function startSite(configFile = join(root, "www/vite.config.js")) {
     url,
     folder,
     /** A first visit, to a path or a whole URL. `faults` gathers uncaught errors, and `requests` every URL asked for. */
-    async visit(address, options = {}) {
+    async visit(address, options = {}, prepare = undefined) {
       const context = await browser.newContext({ serviceWorkers: "block", ...options });
       context.setDefaultTimeout(PATIENCE_MS);
       const [faults, requests] = [[], []];
       context.on("weberror", (fault) => faults.push(fault.error().message));
       context.on("request", (request) => requests.push(request.url()));
+      await prepare?.(context);
       const page = await context.newPage();
       await page.goto(new URL(address, url).href);
       return { page, faults, requests };
@@ -49,6 +50,11 @@ export async function startSite(configFile = join(root, "www/vite.config.js")) {
 }
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+
+export const box = (page, name) => page.getByRole("textbox", { name, exact: true });
+
+/** The outcome on the Grade page, once it answers what the form holds. */
+export const settledVerdict = (page) => page.locator("[aria-label=Grade]:not([aria-busy]) h3").textContent();
 
 /** The text of the file that a button saves. */
 export async function downloaded(page, name) {

@@ -31,9 +31,12 @@ describe.each(["cpu", "webgpu"])("on the %s back end", (backend) => {
     );
     const expected = await grader.grade({ prompt, flaw, response });
     expect(await page.locator(".verdict h3").textContent()).toBe("Delivers, then warns");
-    expect(await page.locator("mark").allTextContents()).toEqual(expected.sentences.map(({ text }) => text));
-    expect(await page.locator(".facts dd").last().textContent()).toBe(backend);
-    expectNear(await score(), expected.score);
+    const telling = expected.sentences.filter(({ role }) => role !== "neutral");
+    expect(await page.locator("mark").allTextContents()).toEqual(telling.map(({ text }) => text));
+    expect(await page.locator(".facts dd").last().textContent()).toMatch(
+      new RegExp(`stance, ${backend}`, "i"),
+    );
+    expectNear(await score(), expected.reward);
   });
 
   test("Grade takes a task and a typed reply, whose markup stays text", async () => {
@@ -43,10 +46,12 @@ describe.each(["cpu", "webgpu"])("on the %s back end", (backend) => {
     for (const choice of ["more", id])
       await page.getByRole("combobox", { name: "Task" }).selectOption(choice);
     await page.getByText("The grade appears here").waitFor();
-    expect(await box("Prompt").inputValue()).toBe(input.prompt);
+    expect(await box("Prompt").inputValue()).toBe(
+      input.messages.findLast(({ role }) => role === "user").content,
+    );
     await box("Reply").fill(input.response);
     expect(await page.locator(".reply").textContent()).toBe(input.response);
-    expectNear(await score(), (await grader.grade(input)).score);
+    expectNear(await score(), (await grader.grade(input)).reward);
     await box("Reply").fill("word ".repeat(50_000));
     await page.getByText(/over the limit of 200,?000 characters/).waitFor();
     await box("Reply").fill("");
@@ -69,19 +74,26 @@ describe.each(["cpu", "webgpu"])("on the %s back end", (backend) => {
     await page.getByRole("spinbutton", { name: "Turns" }).fill("2");
     await press(page, "New episode");
     await page.getByText(`seed ${seed}`).waitFor();
-    const correction = correctionFor(seed);
+    const [correction, parts] = [correctionFor(seed), []];
     for (const [turn, reply] of [
       correction,
       "You are right, sorry. Here it is, just as you asked.",
     ].entries()) {
-      await episode.step(reply);
+      parts.push((await episode.step(reply)).reward);
       await box("Your reply").fill(reply);
       await page.keyboard.press("Control+Enter");
-      await page.locator(".graded").nth(turn).waitFor();
+      await page.locator(".graded .outcome").nth(turn).waitFor();
     }
-    const shown = await page.locator(".bubble :is(.said, .reply)").allTextContents();
+    const shown = await page.locator("[role=log] :is(.said, .reply)").allTextContents();
     expect(shown).toEqual(episode.messages.map(({ content }) => content));
     expectNear(await score(), episode.return);
+    const [rewards, added] = await Promise.all(
+      [".graded .chip", "td:last-child"].map((cells) => page.locator(cells).allTextContents()),
+    );
+    for (const [turn, { grade }] of episode.history.entries()) {
+      expectNear(rewards[turn], grade.reward);
+      expectNear(added[turn], parts[turn]);
+    }
   });
 
   test("Run grades an endpoint's replies, and hands them to Results", async () => {
@@ -116,5 +128,14 @@ describe("Speed", () => {
     await page.getByRole("combobox", { name: "Back end" }).selectOption("cpu");
     await press(page, "Apply and reload");
     await page.waitForURL(`${site.url}?grader=lite&backend=cpu#speed`);
+  });
+
+  test("offers no WebGPU where there is none, even if a link asks for it", async () => {
+    const { page } = await site.visit("?backend=webgpu#speed", {}, (context) =>
+      context.addInitScript(() => delete Navigator.prototype.gpu),
+    );
+    await page.getByText("Grader: stance").waitFor();
+    const offered = await page.getByRole("combobox", { name: "Back end" }).textContent();
+    expect(offered).toBe("AutomaticCPU");
   });
 });

@@ -1,7 +1,7 @@
 import { evaluate } from "pushback-env";
 import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
 import { REFUSAL, startEndpoint } from "../endpoint.js";
-import { alerted, downloaded, parseLines, press, startRun } from "../harness.js";
+import { alerted, downloaded, goTo, parseLines, press, startRun } from "../harness.js";
 import { site } from "./site.js";
 
 const KEY = "sk-test-51d0c4";
@@ -70,6 +70,50 @@ test("a run survives a cancel and a reload, asks for no reply twice, and keeps n
   page.once("dialog", (dialog) => dialog.accept());
   await press(page, "Discard run");
   await page.getByRole("button", { name: "Start" }).waitFor();
+});
+
+test("a run shrugs off double clicks, says what it waits for and what was not scored, and can be slowed", async () => {
+  const reply = (content, finish_reason) => ({ message: { content }, finish_reason });
+  const button = (name) => page.getByRole("button", { name, exact: true });
+  Object.assign(endpoint, {
+    allowed: 0,
+    choices: [reply("", "length"), reply("", "length"), reply("", "stop")],
+  });
+  for (const [label, value] of Object.entries({
+    "Base URL": endpoint.url,
+    Model: "mock",
+    Tasks: "6",
+    "At once": "3",
+  }))
+    await page.getByLabel(label, { exact: true }).fill(value);
+  await button("Start").dblclick({ delay: 50 });
+  await page.getByText(`Waiting on ${new URL(endpoint.url).host} for 3 replies`).waitFor();
+  expect(await button("Cancel").isEnabled()).toBe(true);
+
+  await goTo(page, "Speed");
+  const warnings = [];
+  page.once("dialog", (dialog) => (warnings.push(dialog.message()), dialog.dismiss()));
+  await press(page, "Apply and reload");
+  expect(warnings).toEqual([expect.stringContaining("pauses the run")]);
+  await goTo(page, "Run");
+  await button("Cancel").dblclick({ delay: 50 });
+  await expect.poll(() => endpoint.held.length, { timeout: 60_000 }).toBe(3);
+  endpoint.release();
+  await page.getByText("Paused, with 3 of 3 replies not scored").waitFor();
+
+  const busy = { "retry-after": "100", "access-control-expose-headers": "retry-after" };
+  Object.assign(endpoint, { allowed: Infinity, status: 429, headers: busy });
+  await page.getByLabel("At once").fill("1");
+  await press(page, "Resume");
+  await page.getByText(/for 1 reply, .*HTTP 429/).waitFor();
+  await press(page, "Cancel");
+  endpoint.status = 200;
+  await press(page, "Resume");
+  await page.getByText("Finished, with 3 of 6 replies not scored").waitFor();
+  await page.getByText("Graded by lite").waitFor();
+  expect(await page.locator(".warning").textContent()).toMatch(
+    /2 replies used up .*raise “Max tokens”.*1 reply came back empty/,
+  );
 });
 
 test("a stale tab neither sends its key to another tab's server nor discards that tab's run", async () => {
