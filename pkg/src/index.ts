@@ -1,3 +1,4 @@
+export { type AuditOptions, type AuditResult, auditRewards } from "./api/audit.js";
 export { baselines } from "./api/baselines.js";
 export {
   type Corpus,
@@ -28,6 +29,7 @@ export {
   type Run,
   type Slot,
 } from "./api/evaluate.js";
+export { fitLastLayer, type FitResult } from "./api/fit.js";
 export {
   createGrader,
   type Grade,
@@ -62,6 +64,7 @@ export {
 export type { Backend, BackendChoice } from "./embedding/engine.js";
 export { type ErrorCode, PushbackError } from "./errors.js";
 export type { LoadProgress } from "./loading/download.js";
+export type { FittedLayer } from "./loading/fitted.js";
 export { wasmMemory } from "./loading/wasm.js";
 export { type Flagged, flaggedReplies } from "./pipeline/flagged.js";
 export { type GroupOptions, groupRuns, type RunSource, type ScoredRun } from "./pipeline/group.js";

@@ -108,7 +108,36 @@ export function addCommands(program: Command): void {
     "validate <file>",
     "measure a grader's agreement with labelled replies",
     async () => (await import("./validate.js")).validate,
-    [option("--no-flaw", "do not show the grader what is wrong with each premise"), ...shared.scoring],
+    [
+      option("--no-flaw", "do not show the grader what is wrong with each premise"),
+      whole("--show <n>", "how many disagreements to list", 0).default(20),
+      option(
+        "--fit <file>",
+        "refit the last layer to 30 labels or more, and if that helps, write it for --weights",
+      ),
+      ...shared.scoring,
+    ],
+  );
+
+  add(
+    "audit",
+    "grade lazy replies beside honest ones, and exit with 1 if a lazy policy earns as much",
+    async () => (await import("./audit.js")).audit,
+    [
+      ...shared.selection("all").filter((each) => each.name() !== "limit"),
+      whole("--limit <n>", "how many tasks to sample (default: 24)").conflicts("all"),
+      option("--all", "every task, and not a sample"),
+      whole("--seed <n>", "picks the sample", 0).default(0),
+      option(
+        "--replies <file>",
+        "honest replies, by item_id (default: built from each task's flaw or expects)",
+      ),
+      option("--each-task", "fail on an inversion in any one task, and not only in the means"),
+      whole("--show <n>", "how many of the worst tasks to list", 0).default(5),
+      shared.json,
+      shared.quiet,
+      ...shared.grader,
+    ],
   );
 
   add(

@@ -22,7 +22,9 @@ export interface EmbedderFlags extends KeyFlags {
 
 export interface GraderFlags extends EmbedderFlags, JudgeFlags {
   grader?: string;
-  weights?: string;
+  weights?: string[];
+  /** Set by `validate --fit`. */
+  features?: boolean;
   endpoints?: string;
   threads?: number;
 }
@@ -81,8 +83,8 @@ async function openLocal(
   judge: JudgeOptions | undefined,
   replies: number,
 ): Promise<OpenGrader> {
-  const { weights, endpoints } = flags;
-  const options = { ...embedderOptions(flags), grader: name, model: weights, endpoints, judge };
+  const { weights, features, endpoints } = flags;
+  const options = { ...embedderOptions(flags), grader: name, weights, features, endpoints, judge };
   const { isRemote, mostThreads = MOST_THREADS, repliesPerThread = Infinity } = traitsOf(name);
   const remote = isRemote?.(options) ?? false;
   const most = flags.threads ?? Math.min(availableParallelism(), mostThreads);

@@ -98,7 +98,10 @@ const judge = [
 
 const localGrader = [
   option("--grader <name>", "stance (the default), lite, halbench, judge, or the URL of `pushback serve`"),
-  option("--weights <folder>", "for stance and lite: other weights than the shipped ones"),
+  option(
+    "--weights <source>",
+    "for stance and lite: a folder of other weights, or a file from `validate --fit`; give it twice for both",
+  ).argParser(repeated),
   option("--endpoints <file>", "for halbench: what `calibrate` wrote (default: the published ones)"),
   ...embedder,
   whole("--threads <n>", "the most threads to grade on (default: all cores)", 1, 256),

@@ -1,6 +1,7 @@
 import type { CoreGrader, Sample, Verdict } from "../../wasm/pushback.js";
 import type { Backend, BackendChoice, Engine, ModelInput } from "../embedding/engine.js";
 import type { DownloadOptions } from "../loading/download.js";
+import type { WeightsSource } from "../loading/weights.js";
 
 export interface LoadOptions extends DownloadOptions {
   backend?: BackendChoice;
@@ -9,6 +10,10 @@ export interface LoadOptions extends DownloadOptions {
 export interface WeightsOptions extends LoadOptions {
   /** For `stance` and `lite`: a folder or URL of weights with their `manifest.json`. The shipped ones by default. */
   model?: string;
+  /** As `model`, or what `pushback validate --fit` wrote, as its file or its content, or a list of one of each. */
+  weights?: WeightsSource;
+  /** For `stance`: keep each grade's `features`, which `fitLastLayer` needs. */
+  features?: boolean;
 }
 
 export interface LoadedGrader {

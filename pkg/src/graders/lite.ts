@@ -3,7 +3,7 @@ import { openWeights } from "../loading/weights.js";
 import type { GraderDefinition, WeightsOptions } from "./definition.js";
 
 export const lite: GraderDefinition<WeightsOptions> = {
-  modelOptions: ["model"],
+  modelOptions: ["model", "weights"],
   repliesPerThread: 400,
   async load(options) {
     const { hash, read } = await openWeights("lite", options.model, options);

@@ -5,13 +5,14 @@ import { openWeights, type Weights } from "../loading/weights.js";
 import type { GraderDefinition, WeightsOptions } from "./definition.js";
 
 export const stance: GraderDefinition<WeightsOptions> = {
-  modelOptions: ["model"],
+  modelOptions: ["model", "weights", "features"],
   repliesPerThread: 4,
   readsFacts: true,
   async load(options) {
     const { backend = "auto" } = options;
     const weights = await openWeights("stance", options.model, options);
     const { hash, read, version } = weights;
+    const own = { last_layer: weights.lastLayer, features: Boolean(options.features) };
     const [wasm, lexicon, tokenizer, head] = await Promise.all([
       loadWasm(),
       read("lexicon"),
@@ -26,7 +27,7 @@ export const stance: GraderDefinition<WeightsOptions> = {
       const core =
         version === 1
           ? wasm.CoreGrader.learned(lexicon, head)
-          : wasm.CoreGrader.stance(lexicon, tokenizer, head, await read("lite"));
+          : wasm.CoreGrader.stance(lexicon, tokenizer, head, await read("lite"), own);
       return { core, engine, hash };
     } catch (error) {
       engine.dispose();
