@@ -283,6 +283,12 @@ test("promptfoo's prompts are kept apart, and a failed assertion is no failed re
     { status: "error", reason: expect.stringContaining("showThinking") },
     { tool_calls: [call] },
   ]);
+  const lines = [...results.slice(0, 2), { ...results[1], promptIdx: 2 }].map((each) => JSON.stringify(each));
+  expect((await score(lines.join("\n"), { name: "a.jsonl" })).rows.map(({ model }) => model)).toEqual([
+    "echo, prompt 2",
+    "echo, prompt 1, column 1",
+    "echo, prompt 1, column 3",
+  ]);
 });
 
 test("lm-evaluation-harness's replies are read unfiltered, and log-likelihoods refused", async () => {

@@ -4,7 +4,7 @@ import { tidy } from "./cells.js";
 import { chatLog } from "./chat-log.js";
 import { type ColumnMap, holdsText, withMapped } from "./columns.js";
 import { eachTurn } from "./each-turn.js";
-import type { Importer } from "./importer.js";
+import type { ImportContext, Importer } from "./importer.js";
 import { inspect } from "./inspect.js";
 import { lmEval } from "./lm-eval.js";
 import { openAiBatch } from "./openai-batch.js";
@@ -54,7 +54,7 @@ export interface ImportOptions {
 }
 
 /** A record in any layout, as rows in ours. */
-export function importRecord(record: Row, options: ImportOptions): Row[] {
+export function importRecord(record: Row, options: ImportOptions & ImportContext): Row[] {
   const row = tidy(options.map ? withMapped(record, options.map) : record);
   const rows = (isScored(row) ? undefined : firstOf((importer) => importer.rows(row, options))) ?? [row];
   return options.eachTurn ? rows.flatMap(eachTurn) : rows;

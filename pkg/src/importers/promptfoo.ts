@@ -1,7 +1,7 @@
 // What `promptfoo eval -o` writes, as .json or .jsonl.
 import { failureColumns } from "./answer.js";
 import { promptOrMessages } from "./cells.js";
-import type { Importer } from "./importer.js";
+import type { Contestant, Importer } from "./importer.js";
 import { replyColumns, toMessages, toToolCall } from "./messages.js";
 import { metadataColumns } from "./metadata.js";
 import { asRow, isRow, type Row, withoutBlanks } from "./row.js";
@@ -28,26 +28,38 @@ function replyOf(result: Row): Row {
   return { response_text: JSON.stringify(output) };
 }
 
+/** Each prompt with each provider is a contestant, as it is a column of promptfoo's own table. */
+function modelOf(own: Contestant, met: Map<string, Contestant>): string {
+  met.set(JSON.stringify(own), own);
+  const all = [...met.values()].sort((a, b) => a.column - b.column);
+  const prompts = [...new Set(all.map(({ prompt }) => prompt))];
+  // One provider may be listed twice, with other settings and no label.
+  const alike = all.filter(({ provider, prompt }) => provider === own.provider && prompt === own.prompt);
+  return [
+    own.provider,
+    ...(prompts.length > 1 ? [`prompt ${prompts.indexOf(own.prompt) + 1}`] : []),
+    ...(alike.length > 1 ? [`column ${own.column + 1}`] : []),
+  ].join(", ");
+}
+
 export const promptfoo: Importer = {
   records(document) {
     const { results } = asRow(document.results);
-    if (!Array.isArray(results)) return undefined;
-    // Each prompt with each provider is a contestant, as in promptfoo's own table.
-    const labelOf = (result: unknown): unknown => asRow(asRow(result).prompt).label;
-    const inOrder = results.toSorted((a, b) => Number(a?.promptIdx) - Number(b?.promptIdx));
-    const labels = [...new Set(inOrder.map(labelOf))];
-    if (labels.length < 2) return results;
-    return results.map((result) => ({ ...result, prompt_number: labels.indexOf(labelOf(result)) + 1 }));
+    return Array.isArray(results) ? results : undefined;
   },
 
-  rows(result) {
-    const { prompt, provider, vars, prompt_number, testIdx } = result;
+  rows(result, { contestants }) {
+    const { prompt, provider, vars, promptIdx, testIdx } = result;
     if (!(isRow(prompt) && "raw" in prompt && isRow(provider))) return undefined;
     const [test, asked] = [asRow(result.testCase), promptOrMessages(prompt.raw)];
-    const name = String(provider.label || provider.id);
+    const contestant = {
+      provider: String(provider.label || provider.id),
+      prompt: String(prompt.label),
+      column: Number(promptIdx) || 0,
+    };
     const columns = {
       id: test.description ?? (typeof testIdx === "number" ? `test ${testIdx + 1}` : undefined),
-      model: prompt_number ? `${name}, prompt ${String(prompt_number)}` : name,
+      model: modelOf(contestant, contestants),
       prompt_label: prompt.label,
       ...(Array.isArray(asked) ? { messages: toMessages(asked) } : { prompt: asked }),
       finish_reason: asRow(result.response).finishReason,

@@ -3,6 +3,7 @@ import { episodeSeed } from "../api/evaluate.js";
 import { ROW_VERSION, type RunSettings } from "../api/rows.js";
 import { checkInteger, checkVersion, located } from "../errors.js";
 import { failureIn, replyOf } from "../importers/fields.js";
+import type { ImportContext } from "../importers/importer.js";
 import { importRecord, type ImportOptions } from "../importers/index.js";
 import { placedRows, type Row, type Rows } from "../importers/row.js";
 import type { Subject } from "./subject.js";
@@ -21,7 +22,7 @@ export interface Entry {
   partOf?: string;
 }
 
-export interface EntryOptions extends ImportOptions {
+export interface EntryOptions extends ImportOptions, ImportContext {
   subjectOf: (row: Row) => Subject;
   maxTurns: number;
 }

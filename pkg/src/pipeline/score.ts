@@ -89,7 +89,7 @@ export async function checkRows(rows: Rows, options: CheckOptions): Promise<Chec
     premise,
     facts,
   });
-  const reading = { ...options, subjectOf, maxTurns: (await limits()).maxTurns };
+  const reading = { ...options, subjectOf, maxTurns: (await limits()).maxTurns, contestants: new Map() };
 
   const sizes = new Map<string, number>();
   const warnings = new Map<string, string>();
