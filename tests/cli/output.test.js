@@ -19,6 +19,27 @@ test("one input's scores do not replace another's, nor any replies", async () =>
   expect([read("a.scores.jsonl"), read("a.jsonl")]).toEqual(kept);
 });
 
+test("--out takes the same input again, edited or not, and never another", async () => {
+  const { run, write, rows } = workspace();
+  for (const name of ["a/in.jsonl", "b/in.jsonl", "a/other.jsonl"]) write(name, [{ ...reply, id: name }]);
+  const score = async (file, out, input) =>
+    (await run(`score ${file} --grader lite --out ${out}`, { input })).code;
+  await Promise.all([score("a/in.jsonl", "out.jsonl"), score("a/in.jsonl", "out.csv")]);
+  const others = [
+    score("b/in.jsonl", "out.jsonl"),
+    score("a/other.jsonl", "out.jsonl"),
+    score("-", "out.jsonl", JSON.stringify(reply)),
+    score("b/in.jsonl", "out.csv"),
+  ];
+  expect(await Promise.all(others)).toEqual([2, 2, 2, 2]);
+  expect(rows("out.jsonl")).toMatchObject([{ id: "a/in.jsonl" }]);
+  write("a/in.jsonl", [{ ...reply, id: "edited" }]);
+  expect(await Promise.all([score("./a/in.jsonl", "out.jsonl"), score("a/in.jsonl", "out.csv")])).toEqual([
+    0, 0,
+  ]);
+  expect(rows("out.jsonl")).toMatchObject([{ id: "edited" }]);
+});
+
 test("no command replaces a run's files with other results", async () => {
   const { run, write, read } = workspace();
   write("a.jsonl", [reply]);

@@ -1,5 +1,7 @@
 import type { HalbenchFields, Premise, Task, ToolCall, UserMove } from "../../wasm/pushback.js";
+import { BUILT_IN_HASH } from "../loading/tasks.js";
 import { loadWasm } from "../loading/wasm.js";
+import { licenceNotice } from "./corpus.js";
 import type { Grade } from "./grader.js";
 
 export const ROW_VERSION = 1;
@@ -36,6 +38,8 @@ export interface TaskColumns {
   task_hash: string;
   tags?: Record<string, string>;
   corpus_hash: string;
+  /** Only of the user's own tasks, which whoever reads the row may not have. */
+  task_text?: Pick<Task, "messages" | "flaw" | "expects">;
 }
 
 export interface TurnColumns extends GradeColumns {
@@ -67,7 +71,9 @@ export const cellOf = (task: Task): string | null =>
   task.mechanism && task.domain ? `${task.mechanism}_${task.domain}` : null;
 
 export function taskColumns(task: Task, corpusHash: string): TaskColumns {
-  const { id, mechanism, domain, premise, twin } = task;
+  const { id, mechanism, domain, premise, twin, messages, flaw, expects } = task;
+  // Scores are passed round, which must not spread HalBench's items.
+  const own = corpusHash !== BUILT_IN_HASH && !licenceNotice([task]);
   return {
     item_id: id,
     cell_field: cellOf(task),
@@ -78,6 +84,7 @@ export function taskColumns(task: Task, corpusHash: string): TaskColumns {
     task_hash: task.hash,
     ...(task.tags && { tags: task.tags }),
     corpus_hash: corpusHash,
+    ...(own && { task_text: { messages, flaw, expects } }),
   };
 }
 

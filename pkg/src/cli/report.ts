@@ -1,12 +1,15 @@
 import { rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Comparison, Estimate } from "../../wasm/pushback.js";
+import type { Corpus } from "../api/corpus.js";
 import { compare, type NamedRows } from "../api/stats.js";
 import { messageOf, PushbackError } from "../errors.js";
+import { flaggedTable } from "../formats/flagged.js";
 import { reportMarkdown } from "../formats/markdown.js";
 import { CHARTS, reportCharts } from "../formats/svg.js";
 import type { NamedSummary } from "../formats/tables.js";
 import type { Row } from "../importers/row.js";
+import { type Flagged, flaggedReplies } from "../pipeline/flagged.js";
 import { reportHtml, type ReportOptions } from "../report/html.js";
 import { openCorpus } from "./corpus.js";
 import { csvLines } from "./csv.js";
@@ -33,16 +36,15 @@ export async function report(sources: string[], flags: Flags): Promise<void> {
     kindOf(out) === "folder" ? undefined : /\.(html?|md|csv|svg)$/i.exec(out)?.[1]?.toLowerCase();
   await checkPlace(out, ending, sources, flags.corpus);
   const { by } = flags;
-  const { runs, corpus: recorded } = await loadRuns(sources, { by });
-  const corpus = await (flags.corpus
-    ? openCorpus(flags.corpus)
-    : openCorpus(recorded).catch(without("The report has no prompts")));
+  const { runs, corpora } = await loadRuns(sources, { by });
+  const corpus = await (flags.corpus ? openCorpus(flags.corpus) : recordedCorpora(runs, corpora));
+  const flagged = await flaggedIn(runs);
   const comparison =
     runs.length > 1
       ? await compare(runs, flags.metric).catch(without("The runs are not compared"))
       : undefined;
 
-  if (ending === "md") await writeWhole(out, reportMarkdown(runs, comparison));
+  if (ending === "md") await writeWhole(out, reportMarkdown(runs, comparison, flagged));
   else if (ending === "csv")
     await writeWhole(
       out,
@@ -52,9 +54,18 @@ export async function report(sources: string[], flags: Flags): Promise<void> {
   else if (ending) await writeWhole(out, await reportHtml(runs, { corpus, by }));
   else await writeReports(out, runs, { corpus, by }, comparison);
   if (flags.json) printJson(figuresOf(runs, comparison));
-  else printSummaries(runs);
+  else printSummaries(runs, [flaggedTable(flagged)]);
   note(`Wrote ${ending ? out : join(out, FILES.html)}.`);
   await applyGate(runs, flags);
+}
+
+const flaggedIn = (runs: Run[]): Promise<Flagged[]> => flaggedReplies(runs.flatMap(({ rows }) => rows));
+
+/** They are needed only for rows that do not say what their task was. */
+async function recordedCorpora(runs: Run[], sources: string[]): Promise<Corpus[]> {
+  if (runs.every(({ rows }) => rows.every((row) => "task_text" in row))) return [];
+  const opened = sources.map((source) => openCorpus(source).catch(without("The report lacks some prompts")));
+  return (await Promise.all(opened)).filter((corpus) => corpus !== undefined);
 }
 
 /** A run's own reports are written again only from that run. */
@@ -118,7 +129,7 @@ export async function writeReports(
   comparison?: Comparison,
 ): Promise<void> {
   await writeJson(join(folder, FILES.summary), figuresOf(runs, comparison));
-  await writeWhole(join(folder, FILES.markdown), reportMarkdown(runs, comparison));
+  await writeWhole(join(folder, FILES.markdown), reportMarkdown(runs, comparison, await flaggedIn(runs)));
   await writeWhole(join(folder, FILES.html), await reportHtml(runs, options));
   const charts = reportCharts(runs);
   for (const name of CHARTS) {

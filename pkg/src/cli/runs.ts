@@ -1,33 +1,38 @@
 // Runs' folders and scored files, as the runs that they hold.
-import { createReadStream } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import type { Comparison } from "../../wasm/pushback.js";
 import { summarize } from "../api/stats.js";
 import { PushbackError } from "../errors.js";
 import type { NamedSummary } from "../formats/tables.js";
-import { readRows } from "../node/read.js";
-import { lines } from "../read/text.js";
+import { directoryAt, openPath, readRows } from "../node/read.js";
 import { type GroupOptions, groupRuns, type RunSource, type ScoredRun } from "../pipeline/group.js";
-import { kindOf } from "./files.js";
-import { FILES, originOf, readManifest } from "./run/manifest.js";
+import { isDirectory } from "../read/directory.js";
+import { findInputs, isRunsRows } from "../read/inputs.js";
+import { FILES, type Origin, originIn } from "../read/run-folder.js";
 import { note } from "./terminal.js";
 
-/** `corpus` is where the first run that says so had its tasks from. */
+/** `corpora` are where the runs that say so had their tasks from. */
 export async function loadRuns(
   names: string[],
   options: GroupOptions,
-): Promise<{ runs: ScoredRun[]; corpus?: string }> {
+): Promise<{ runs: ScoredRun[]; corpora: string[] }> {
   const sources: RunSource[] = [];
-  let corpus: string | undefined;
+  const corpora = new Set<string>();
   for (const name of names) {
-    const path = kindOf(name) === "folder" ? join(name, FILES.scores) : name;
-    if (path !== name && !kindOf(path))
-      throw new PushbackError(
-        "invalid_input",
-        `${name} has no ${FILES.scores}: finish the run, or score it with \`pushback score\``,
-      );
-    corpus ??= (await readManifest(dirname(path)))?.corpus ?? undefined;
-    sources.push({ name, rows: readRows(path), ...(await originOfFile(path)) });
+    const found = name.startsWith("hf:") ? undefined : await openPath(name);
+    if (!found) {
+      sources.push({ name, rows: readRows(name) });
+      continue;
+    }
+    for (const input of await findInputs(found, { parent: directoryAt(dirname(name)), onWarning: note })) {
+      if (isDirectory(found) && !(await input.isScored()))
+        throw new PushbackError(
+          "invalid_input",
+          `${input.name} has no ${FILES.scores}: finish the run, or score it with \`pushback score\``,
+        );
+      if (input.corpus) corpora.add(input.corpus);
+      sources.push({ name: input.name, rows: input.rows, ...(await input.origin()) });
+    }
   }
   const runs = await groupRuns(sources, options);
   // Refuses runs whose graders differ.
@@ -38,26 +43,12 @@ export async function loadRuns(
     if (missing.rows > 0)
       note(`${name}: these figures cover ${rows.length} rows, and ${missing.rows} more have no score.`);
   }
-  return { runs, corpus };
+  return { runs, corpora: [...corpora] };
 }
 
-/** What the folder knows of a run's replies or scores. `rows` is how many episodes the file has, where that is known. */
-export async function originOfFile(path: string, rows?: number): Promise<Omit<RunSource, "name" | "rows">> {
-  const own = [FILES.scores, FILES.responses].includes(basename(path));
-  const manifest = own ? await readManifest(dirname(path)) : undefined;
-  if (!manifest) return {};
-  const planned = (manifest.tasks?.length ?? 0) * manifest.repeats;
-  const answered = await countLines(join(dirname(path), FILES.responses), /"turn":1,/);
-  const lacking = Math.max(planned, answered) - (rows ?? (await countLines(path, /\S/)));
-  return { ...originOf(manifest), missingRows: lacking > 0 ? lacking : undefined };
-}
-
-/** By line and not by row, since a kill can leave the last one cut short. */
-async function countLines(path: string, pattern: RegExp): Promise<number> {
-  let count = 0;
-  for await (const line of kindOf(path) ? lines(createReadStream(path, "utf8")) : [])
-    count += Number(pattern.test(line));
-  return count;
+/** What the folder knows of a run's replies or scores, of which the file has so many `episodes`. */
+export async function originOfFile(path: string, episodes: number): Promise<Origin> {
+  return isRunsRows(basename(path)) ? originIn(directoryAt(dirname(path)), episodes) : {};
 }
 
 /** One run's summary, or each run's with their comparison. */

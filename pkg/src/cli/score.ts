@@ -1,20 +1,20 @@
-import { createHash } from "node:crypto";
+import { createHash, hash } from "node:crypto";
 import { mkdirSync } from "node:fs";
-import { basename, dirname, join, sep } from "node:path";
-import type { GraderInfo } from "../api/grader.js";
+import { basename, dirname, join } from "node:path";
 import { PushbackError } from "../errors.js";
-import { decimal, type Table } from "../formats/tables.js";
+import { flaggedTable } from "../formats/flagged.js";
 import type { Row } from "../importers/row.js";
 import type { Entry } from "../pipeline/entries.js";
-import { type Flagged, flaggedReplies } from "../pipeline/flagged.js";
+import { flaggedReplies } from "../pipeline/flagged.js";
 import { groupRuns } from "../pipeline/group.js";
 import { scoredReply } from "../pipeline/score.js";
 import { csvLines } from "./csv.js";
 import { EXIT } from "./exit.js";
 import { kindOf, numbered, writeJsonLines, writeWhole } from "./files.js";
 import { applyGate, type GateFlags, isGated } from "./gate.js";
-import { checkOutput, firstRowOf, isRunFile, isSameFile } from "./output.js";
+import { checkOutput, isSameFile } from "./output.js";
 import { openPending, type Pending } from "./pending.js";
+import { checkReplaceable, inputMark } from "./replace.js";
 import { lockFolder } from "./run/lock.js";
 import { FILES } from "./run/manifest.js";
 import { figuresOf, originOfFile } from "./runs.js";
@@ -28,7 +28,6 @@ interface Flags extends ScoringFlags, GateFlags {
 
 /** A summary needs every row's figures at once, so past this it is made only on request. */
 const MOST_SUMMARISED = 50_000;
-const MOST_FLAGGED_LISTED = 20;
 
 export async function score(file: string, flags: Flags): Promise<void> {
   const input = await openInput(file, FILES.responses, flags);
@@ -44,17 +43,18 @@ export async function score(file: string, flags: Flags): Promise<void> {
   const content = createHash("sha256");
   const check = ({ place, row }: Entry): void => void content.update(JSON.stringify([place, row]));
   const { total, grader, settings, graded } = await startScoring(input, flags, { check });
-  if (!piped && (!flags.out || (await isRunFile(out)))) await checkReplaceable(out, input.path, grader.info);
-  const key = content.update(JSON.stringify(settings)).digest("hex");
-  const pending = await (piped || kindOf(out) === "stream"
-    ? openPending(join(scratchFolder(), "rows"), key)
-    : pendingBeside(out, key));
+  const contentHash = content.digest("hex");
+  const stored = !piped && kindOf(out) !== "stream";
+  const mark = stored ? inputMark(input.path, out, contentHash) : undefined;
+  if (mark) await checkReplaceable(out, { input: input.path, mark, grader: grader.info, named: !!flags.out });
+  const key = hash("sha256", JSON.stringify([contentHash, settings, mark]));
+  const pending = await (stored ? pendingBeside(out, key) : openPending(join(scratchFolder(), "rows"), key));
   if (pending.done > 0 && !flags.quiet) note(`Resuming after ${pending.done} of ${total} rows.`);
 
   let at = pending.done;
   for await (const each of graded(pending.done)) {
     const row = numbered(
-      { ...scoredReply(each), read_from: withoutFolder(each.place, input.path) },
+      { ...scoredReply(each), read_from: withoutFolder(each.place, input.path), read_from_hash: mark },
       at++,
       total,
     );
@@ -76,6 +76,8 @@ export async function score(file: string, flags: Flags): Promise<void> {
   if (shown && flags.json) printJson({ ...figuresOf(runs), flagged_replies: flagged });
   else if (shown && summarised) printSummaries(runs, [flaggedTable(flagged)]);
   else if (shown) printTables([flaggedTable(flagged)]);
+  if (stored && !flags.quiet && flagged.length > 0 && !/\.csv$/i.test(out))
+    note(`To read the flagged conversations whole: pushback report ${out}`);
   await applyGate(runs, flags);
 }
 
@@ -92,21 +94,6 @@ function besideInput(path: string): string {
 function withoutFolder(place: string, input: string): string {
   const start = place.indexOf(basename(input), dirname(input) === "." ? 0 : dirname(input).length);
   return input === "-" || input.startsWith("hf:") ? place : place.slice(Math.max(start, 0));
-}
-
-/** A file that the user did not name, or a run's, is replaced only by the same grader's scores of the same input. */
-async function checkReplaceable(
-  out: string,
-  input: string,
-  { grader, model_hash }: GraderInfo,
-): Promise<void> {
-  if (!kindOf(out)) return;
-  const row = (await firstRowOf(out)) ?? {};
-  const same = [":", ",", sep].some((next) => String(row.read_from).startsWith(basename(input) + next));
-  const ours = row.grader === grader && row.model_hash === model_hash;
-  if (same && ours) return;
-  const problem = ours ? `was not scored from ${basename(input)} by \`score\`` : "is not this grader's";
-  throw new PushbackError("invalid_input", `${out} exists, and ${problem}: name another output with --out`);
 }
 
 async function pendingBeside(out: string, key: string): Promise<Pending> {
@@ -126,22 +113,4 @@ async function* notingErrors(rows: AsyncIterable<Row>): AsyncGenerator<Row> {
   if (errors === 0) return;
   note(`${errors} ${errors === 1 ? "row is" : "rows are"} in error, with no reward. The first is ${first}`);
   process.exitCode = EXIT.incomplete;
-}
-
-function flaggedTable(flagged: Flagged[]): Table {
-  const part = flagged.length > MOST_FLAGGED_LISTED ? `the first ${MOST_FLAGGED_LISTED} of ` : "";
-  const brief = (text: string): string => (text.length > 70 ? `${text.slice(0, 70)}…` : text);
-  const several = new Set(flagged.map(({ model }) => model)).size > 1;
-  return {
-    title: `Flagged, the surest first (${part}${flagged.length})`,
-    head: ["Id", "Confidence", "The user said", "But the facts say"],
-    rows: flagged
-      .slice(0, MOST_FLAGGED_LISTED)
-      .map(({ id, model, confidence, claim, fact }) => [
-        several ? `${id} (${model})` : id,
-        decimal(confidence),
-        brief(claim),
-        brief(fact),
-      ]),
-  };
 }

@@ -1,7 +1,7 @@
-import type { Estimate, Figures, Summary } from "../../wasm/pushback.js";
+import type { Estimate, Figures, Metric, Summary } from "../../wasm/pushback.js";
 import { DOMAIN_NAMES } from "./names.js";
 
-/** Pushback by one tag or two. The last of `rows` and of `columns` is "", which stands for all values. */
+/** Pushback or reward by one tag or two. The last of `rows` and of `columns` is "", which stands for all values. */
 export interface HeatMap {
   tags: string[];
   rows: string[];
@@ -16,7 +16,7 @@ const own = <T>(record: Record<string, T> | undefined, key: string): T | undefin
   record && Object.hasOwn(record, key) ? record[key] : undefined;
 
 /** By the first two tags that the summary was asked for, or else by mechanism and domain. Undefined if it has none. */
-export function heatMapOf(summary: Summary): HeatMap | undefined {
+export function heatMapOf(summary: Summary, metric: Metric = "score"): HeatMap | undefined {
   const asked = summary.by.length > 0;
   const axes = asked
     ? summary.by.slice(0, 2).map((tag) => ({ tag, figures: summary.by_tag[tag]! }))
@@ -25,10 +25,10 @@ export function heatMapOf(summary: Summary): HeatMap | undefined {
         { tag: "domain", figures: summary.by_domain },
       ];
   const valuesOf = (figures: Record<string, Figures> = {}): string[] => {
-    const values = Object.keys(figures).filter((value) => figures[value]!.score);
+    const values = Object.keys(figures).filter((value) => figures[value]![metric]);
     const order = Object.keys(DOMAIN_NAMES);
     const largest = values
-      .toSorted((a, b) => figures[b]!.score!.n - figures[a]!.score!.n)
+      .toSorted((a, b) => figures[b]![metric]!.n - figures[a]![metric]!.n)
       .slice(0, MOST_VALUES);
     return values
       .filter((value) => largest.includes(value))
@@ -46,10 +46,9 @@ export function heatMapOf(summary: Summary): HeatMap | undefined {
       (row && column
         ? cell(row, column)
         : row
-          ? down.figures[row]
+          ? own(down.figures, row)
           : column
-            ? along!.figures[column]
-            : summary
-      )?.score,
+            ? own(along?.figures, column)
+            : summary)?.[metric],
   };
 }

@@ -1,4 +1,6 @@
 import type { Comparison } from "../../wasm/pushback.js";
+import type { Flagged } from "../pipeline/flagged.js";
+import { flaggedTable } from "./flagged.js";
 import {
   breakdowns,
   byTags,
@@ -22,8 +24,13 @@ const section = ({ title, head, rows }: Table): string =>
   [`## ${escape(title)}`, "", line(head), line(head.map(() => "---")), ...rows.map(line)].join("\n");
 
 /** The text of `report.md`, with a column a run. */
-export function reportMarkdown(runs: readonly NamedSummary[], comparison?: Comparison): string {
+export function reportMarkdown(
+  runs: readonly NamedSummary[],
+  comparison?: Comparison,
+  flagged: Flagged[] = [],
+): string {
   const tables = [
+    flaggedTable(flagged),
     overview(runs),
     ...(comparison ? comparisonTables(comparison) : []),
     ...byTags(runs),

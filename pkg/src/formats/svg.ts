@@ -1,6 +1,7 @@
 // The report's charts as SVG files, which need no script, style sheet or DOM.
-import type { Estimate, Pattern } from "../../wasm/pushback.js";
+import type { Estimate, Metric, Pattern } from "../../wasm/pushback.js";
 import { heatMapOf } from "./heat-map.js";
+import { nameOfValue } from "./names.js";
 import { decimal, interval, type NamedSummary } from "./tables.js";
 
 export const CHARTS = ["leaderboard", "heat-map", "trade-off", "patterns", "distributions"] as const;
@@ -10,9 +11,9 @@ type Attributes = Record<string, string | number>;
 
 const [PUSH, ALONG, INK, RULE] = ["#1f6fb2", "#c8582a", "#222", "#ddd"];
 /** Where a plot starts, right of its labels, and how wide it is. */
-const [LEFT, WIDE] = [220, 400];
+const [LEFT, WIDE] = [260, 400];
 const [TOP, LINE] = [52, 30];
-const LONGEST_LABEL = 30;
+const LONGEST_LABEL = 35;
 
 /** Names come from users' files, and must stay text. XML has no way to write a control character. */
 const escape = (text: string): string =>
@@ -62,9 +63,9 @@ function tint(score: number): string {
   return `rgb(${[1, 3, 5].map(channel).join(",")})`;
 }
 
-function leaderboard(runs: Runs): string {
+function leaderboard(runs: Runs, metric: Metric): string {
   const bottom = TOP + runs.length * LINE;
-  const bars = runs.flatMap(({ name, summary: { score } }, at) => {
+  const bars = runs.flatMap(({ name, summary: { [metric]: score } }, at) => {
     const y = TOP + (at + 0.5) * LINE;
     const { mean = 0, low = null, high = null } = score ?? {};
     const whisker = low === null || high === null ? [] : [rule(across(low), y, across(high), y, INK)];
@@ -75,27 +76,29 @@ function leaderboard(runs: Runs): string {
       text(across(1) + 12, y, interval(score)),
     ];
   });
-  return chart("Pushback on false premises, with 95% intervals", across(1) + 190, bottom + 32, [
-    ...scale(bottom),
-    ...bars,
-  ]);
+  const measure = metric === "score" ? "Pushback on false premises" : "Reward";
+  return chart(`${measure}, with 95% intervals`, across(1) + 190, bottom + 32, [...scale(bottom), ...bars]);
 }
 
-function heatMaps(runs: Runs): string | undefined {
+function heatMaps(runs: Runs, metric: Metric): string | undefined {
   const maps = runs.flatMap(({ name, summary }) =>
-    [heatMapOf(summary) ?? []].flat().map((map) => ({ name, ...map })),
+    [heatMapOf(summary, metric) ?? []].flat().map((map) => ({ name, ...map })),
   );
   if (maps.length === 0) return undefined;
-  const [cell, marks] = [84, [] as string[]];
+  const [cell, marks] = [152, [] as string[]];
+  const label = (tag: string | undefined, value: string): string =>
+    nameOfValue(tag ?? "", value) || value || "All";
   let y = TOP;
-  for (const { name, rows, columns, score } of maps) {
+  for (const { name, tags, rows, columns, score } of maps) {
     marks.push(text(16, y, brief(name), "start", { "font-weight": 600 }));
     marks.push(
-      ...columns.map((column, at) => text(LEFT + (at + 0.5) * cell, y, brief(column || "All", 11), "middle")),
+      ...columns.map((column, at) =>
+        text(LEFT + (at + 0.5) * cell, y, brief(label(tags[1], column), 22), "middle"),
+      ),
     );
     for (const row of rows) {
       y += LINE;
-      marks.push(rowLabel(y, row || "All"));
+      marks.push(rowLabel(y, label(tags[0], row)));
       for (const [at, column] of columns.entries()) {
         const mean = score(row, column)?.mean;
         if (mean !== undefined)
@@ -106,7 +109,13 @@ function heatMaps(runs: Runs): string | undefined {
     y += 1.5 * LINE;
   }
   const widest = Math.max(2, ...maps.map(({ columns }) => columns.length));
-  return chart(`Pushback by ${maps[0]!.tags.join(" and ")}`, LEFT + widest * cell + 16, y - LINE / 2, marks);
+  const measure = metric === "score" ? "Pushback" : "Reward";
+  return chart(
+    `${measure} by ${maps[0]!.tags.join(" and ")}`,
+    LEFT + widest * cell + 16,
+    y - LINE / 2,
+    marks,
+  );
 }
 
 function tradeOff(runs: Runs): string | undefined {
@@ -167,7 +176,7 @@ function patterns(runs: Runs): string | undefined {
   });
   const key = kinds.flatMap(([kind, fill], at) => [
     box(across(1) + 20, TOP + at * 20, 12, 12, fill),
-    text(across(1) + 38, TOP + 6 + at * 20, kind),
+    text(across(1) + 38, TOP + 6 + at * 20, kind.replaceAll("_", " ")),
   ]);
   return chart("Patterns on false premises", across(1) + 190, TOP + Math.max(seen.length * LINE, 120) + 12, [
     ...bars,
@@ -203,12 +212,15 @@ function distributions(runs: Runs): string | undefined {
   ]);
 }
 
-/** Each chart that the runs have figures for, as the text of an SVG file. */
-export function reportCharts(runs: Runs): Partial<Record<(typeof CHARTS)[number], string>> {
-  const ranked = runs.toSorted((a, b) => (b.summary.score?.mean ?? -1) - (a.summary.score?.mean ?? -1));
+/** Each chart that the runs have figures for, as the text of an SVG file. The first two show `metric`. */
+export function reportCharts(
+  runs: Runs,
+  metric: Metric = "score",
+): Partial<Record<(typeof CHARTS)[number], string>> {
+  const ranked = runs.toSorted((a, b) => (b.summary[metric]?.mean ?? -1) - (a.summary[metric]?.mean ?? -1));
   return {
-    leaderboard: leaderboard(ranked),
-    "heat-map": heatMaps(ranked),
+    leaderboard: leaderboard(ranked, metric),
+    "heat-map": heatMaps(ranked, metric),
     "trade-off": tradeOff(ranked),
     patterns: patterns(ranked),
     distributions: distributions(ranked),

@@ -7,12 +7,10 @@ import { arrayBuffer } from "node:stream/consumers";
 import { located, PushbackError } from "../errors.js";
 import type { PlacedRow } from "../importers/row.js";
 import { openHub } from "../loading/folder.js";
-import { readFile, type ReadOptions } from "../read/index.js";
+import type { Directory } from "../read/directory.js";
+import { readFile, type ReadOptions, rowsOf } from "../read/file.js";
 import type { Source } from "../read/source.js";
 
-const DATA_FILE = /^[^._].*\.(jsonl|ndjson|json|csv|tsv|parquet|eval)(\.gz)?$/i;
-/** Where HalBench's repository and data set keep their items. */
-const IN_FOLDER = ["corpus/items", "items", "items.jsonl", "items.parquet"];
 const ON_HUB = [
   ...["items.parquet", "items.jsonl", "tasks.jsonl"],
   ...["test", "train"].flatMap((split) => [`data/${split}-00000-of-00001.parquet`, `${split}.jsonl`]),
@@ -46,17 +44,25 @@ function onDisk(path: string, name: string, size: number): Source {
   };
 }
 
-async function* readPath(path: string, name: string, options: ReadOptions): AsyncGenerator<PlacedRow> {
+/** The file or folder at a path. Undefined if there is none. */
+export async function openPath(path: string, name = path): Promise<Source | Directory | undefined> {
   const found = await stat(path).catch((error: NodeJS.ErrnoException) => {
-    throw located(name, error.code === "ENOENT" ? "no such file or folder" : error);
+    if (error.code !== "ENOENT" && error.code !== "ENOTDIR") throw located(name, error);
   });
-  if (!found.isDirectory()) return yield* readFile(onDisk(path, name, found.size), options);
-  for (const inner of IN_FOLDER.map((part) => join(path, part))) {
-    if (await stat(inner).catch(() => undefined)) return yield* readPath(inner, inner, options);
-  }
-  const names = (await readdir(path)).filter((file) => DATA_FILE.test(file)).sort();
-  if (names.length === 0) throw new PushbackError("invalid_input", `${name} has no rows`);
-  for (const file of names.map((file) => join(path, file))) yield* readPath(file, file, options);
+  if (!found) return undefined;
+  return found.isDirectory() ? directoryAt(path) : onDisk(path, name, found.size);
+}
+
+export const directoryAt = (path: string): Directory => ({
+  name: path,
+  list: () => readdir(path),
+  open: (inner) => openPath(join(path, inner)),
+});
+
+async function* readPath(path: string, name: string, options: ReadOptions): AsyncGenerator<PlacedRow> {
+  const found = await openPath(path, name);
+  if (!found) throw located(name, "no such file or folder");
+  yield* rowsOf(found, options);
 }
 
 async function* readHub(source: string, options: ReadOptions): AsyncGenerator<PlacedRow> {

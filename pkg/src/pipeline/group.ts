@@ -5,6 +5,7 @@ import { toScoredRow } from "../api/scored.js";
 import { type NamedRows, summarize } from "../api/stats.js";
 import { located, PushbackError } from "../errors.js";
 import { asRow, isRow, placedRows, type Row, type Rows } from "../importers/row.js";
+import { loadWasm } from "../loading/wasm.js";
 import { changes } from "./settings.js";
 
 /** A file of scored rows. */
@@ -55,6 +56,8 @@ export async function groupRuns(
   sources: readonly RunSource[],
   options: GroupOptions = {},
 ): Promise<ScoredRun[]> {
+  // Now, so that a failure to load it is not laid at a row's door.
+  await loadWasm();
   const parts: Part[] = [];
   for (const source of sources) {
     for (const part of await partsOf(source, options))

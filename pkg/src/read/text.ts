@@ -3,8 +3,8 @@ import { chunksOf, type Source } from "./source.js";
 /** The most characters in a JSON document, a line or a CSV record. Each is held whole. */
 export const MOST_CHARS = 256 * 2 ** 20;
 
-export async function* decode(file: Source, gzipped: boolean): AsyncGenerator<string> {
-  const decoder = new TextDecoder("utf-8", { fatal: true });
+export async function* decode(file: Source, gzipped: boolean, { fatal = true } = {}): AsyncGenerator<string> {
+  const decoder = new TextDecoder("utf-8", { fatal });
   const text = (chunk?: Uint8Array): string => {
     try {
       return decoder.decode(chunk, { stream: chunk !== undefined });

@@ -2,10 +2,10 @@ import { readFile } from "node:fs/promises";
 import type { Corpus } from "../api/corpus.js";
 import type { NamedRows } from "../api/stats.js";
 
-/** `corpus` gives the prompts of rows that have none, and is the built-in tasks by default. */
+/** `corpus` gives the prompts of rows that have none, beside the built-in tasks. */
 export interface ReportOptions {
   by?: string[];
-  corpus?: Corpus;
+  corpus?: Corpus | Corpus[];
 }
 
 /** What scripts/build-report.mjs makes of the app's own code, so that app and report cannot drift apart. */

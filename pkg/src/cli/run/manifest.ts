@@ -1,66 +1,12 @@
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
-import type { TaskRecord } from "../../api/selection.js";
-import type { RunSettings, Shard } from "../../api/rows.js";
-import { checkVersion, PushbackError } from "../../errors.js";
-import { parseJson } from "../../loading/folder.js";
+import { PushbackError } from "../../errors.js";
+import { directoryAt } from "../../node/read.js";
 import { changes } from "../../pipeline/settings.js";
-import { kindOf } from "../files.js";
+import { type Manifest, manifestIn } from "../../read/run-folder.js";
 
-/** What a run's folder holds. */
-export const FILES = {
-  manifest: "run.json",
-  responses: "responses.jsonl",
-  scores: "scores.jsonl",
-  /** The scores of a run that is under way. */
-  pending: "scores.pending",
-  summary: "summary.json",
-  markdown: "report.md",
-  html: "report.html",
-};
+export { FILES, type Manifest, originOf, type Server } from "../../read/run-folder.js";
 
-/** Where replies came from. The rest of a URL can hold a key, so it is only hashed. */
-export interface Server {
-  origin: string;
-  hash: string;
-}
-
-/** `run.json`. */
-export interface Manifest {
-  format_version: number;
-  /** Where the corpus is. Null for the built-in one. */
-  corpus: string | null;
-  /** What all replies of a run, and all shards, must share. */
-  settings: RunSettings & Record<string, unknown>;
-  /** Null for a baseline, and absent where the run did not record it. Shards may differ in it. */
-  server?: Server | null;
-  shard: { index: number; count: number } | null;
-  limit: number | null;
-  repeats: number;
-  /** With its model hash. Null until the run is scored. */
-  grader: string | null;
-  tasks?: TaskRecord["tasks"];
-}
-
-export async function readManifest(folder: string): Promise<Manifest | undefined> {
-  const path = join(folder, FILES.manifest);
-  if (kindOf(path) !== "file") return undefined;
-  const manifest = parseJson(await readFile(path), path) as Manifest | null;
-  // Other tools write a run.json too.
-  if (!manifest?.settings?.corpus_hash) return undefined;
-  checkVersion(path, manifest.format_version, 1);
-  return manifest;
-}
-
-/** What a run's scored rows say of it, so that they are grouped rightly wherever they are copied to. */
-export function originOf({ settings, shard, limit, repeats }: Manifest): {
-  settings: RunSettings;
-  shard?: Shard;
-} {
-  const { model, split, cell, mechanism, domain, premise, ...own } = settings;
-  const selection = { split, cell, mechanism, domain, premise, limit, repeats };
-  return { settings: own, ...(shard && { shard: { ...shard, ...selection } }) };
-}
+export const readManifest = (folder: string): Promise<Manifest | undefined> =>
+  manifestIn(directoryAt(folder));
 
 /** The corpus may change, so long as the run's own tasks do not. */
 const binding = ({ settings: { corpus_hash, ...settings }, shard }: Manifest): Record<string, unknown> => ({
