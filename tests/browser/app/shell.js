@@ -15,7 +15,7 @@ test("every page fits a phone, with large text too, and the theme is remembered"
     await goTo(page, name);
     await page.locator("h1:visible:focus").waitFor();
     if (name === "Results") {
-      await press(page, "Try two baselines");
+      await press(page, "Three runs");
       await page.locator(".answers").waitFor();
     }
     expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(viewport.width);
@@ -51,6 +51,6 @@ test("the second visit needs no network, and keeps the grader at the plain addre
   await goTo(page, "Play");
   await box(page, "Your reply").waitFor();
   await goTo(page, "Results");
-  await press(page, "Try two baselines");
-  expect(await downloaded(page, "Save as report.html")).toContain("Always objects");
+  await press(page, "Three runs");
+  expect(await downloaded(page, "Save as report.html")).toContain("sample: careful");
 });

@@ -1,137 +1,162 @@
-import { baselines, evaluate, type ScoredRun } from "pushback-env";
-import { sharedGrader } from "../grader.js";
+import type { Source } from "pushback-env/read";
 import { download, reportHtml } from "../report/download.js";
-import { analyse } from "../results/analyse.js";
-import { runName } from "../results/leaderboard.js";
-import { loaded } from "../results/loaded.js";
+import { analyse, fallsOf } from "../results/analyse.js";
+import { type Choices, FIRST_CHOICES } from "../results/choices.js";
+import { droppedFiles, pickedFiles } from "../results/dropped.js";
+import { loaded, type LoadedSource } from "../results/loaded.js";
+import { messages } from "../results/messages.js";
+import type { FindFalls } from "../results/model.js";
 import { readingOptions } from "../results/options.js";
-import { openFile } from "../results/read.js";
+import { openFiles } from "../results/read.js";
+import { sampleLogs, sampleRuns } from "../results/sample.js";
+import { shelf } from "../results/shelf.js";
 import { resultsView } from "../results/view.js";
 import { type Child, fill, h } from "../ui/dom.js";
-import { counted } from "../ui/format.js";
-import { alerts, busy, button, field, heading, hint, messageOf, row } from "../ui/parts.js";
+import { busy, button, field, heading, hint, messageOf, row } from "../ui/parts.js";
 
-/** A pair from each of the 32 cells. */
-const BASELINE_TASKS = 64;
+const CHOICES_KEY = "pushback-results-choices-1";
 
-function tag(run: ScoredRun): HTMLElement {
-  const remove = h("button", { "aria-label": `Remove ${run.name}`, onclick: () => loaded.remove(run) }, "×");
-  return h("span", { class: "tag" }, runName(run.name), remove);
+function earlierChoices(): Choices & { by: string } {
+  const first = { ...FIRST_CHOICES, by: "" };
+  try {
+    return { ...first, ...JSON.parse(sessionStorage.getItem(CHOICES_KEY) ?? "{}") };
+  } catch {
+    return first;
+  }
 }
 
-export function page(): Child {
-  const [alert, attempt] = alerts();
+function keepChoices(choices: Choices): void {
+  try {
+    sessionStorage.setItem(CHOICES_KEY, JSON.stringify(choices));
+  } catch {
+    // They then last as long as the page.
+  }
+}
+
+export async function page(): Promise<Child> {
+  const say = messages();
+  const attempt = async (action: () => unknown): Promise<void> => {
+    say.clear();
+    try {
+      await action();
+    } catch (error) {
+      say.fault(messageOf(error));
+    }
+  };
+  const choices = earlierChoices();
   const [view, tags] = [h("div", { class: "stack" }), row()];
-  const status = h("p", { class: "hint", role: "status" });
-  const picker = h("input", { type: "file", multiple: true, hidden: true });
-  const by = h("input", { placeholder: "mechanism, domain", onchange: () => refresh() });
+  const by = h("input", { placeholder: "mechanism, domain", value: choices.by });
   const viewOptions = () => ({
-    corpus: loaded.corpus,
-    by: by.value.split(",").flatMap((tag) => tag.trim() || []),
+    corpus: loaded.tasks.map(({ corpus }) => corpus),
+    by: choices.by.split(",").flatMap((tag) => tag.trim() || []),
   });
-  const grouping = row(field("Break down by tags or columns", by));
-  const [form, chosen] = readingOptions();
-  const save = button("Save as report.html", () =>
-    attempt(async () => download("report.html", await reportHtml(loaded.runs, viewOptions()))),
+  const [form, chosen] = readingOptions(attempt);
+
+  function pickButton(label: string, folder: boolean): Child {
+    const input = h("input", { type: "file", multiple: true, hidden: true, webkitdirectory: folder });
+    input.onchange = () => {
+      take(async () => pickedFiles(input.files!));
+      input.value = "";
+    };
+    return [button(label, () => input.click(), folder ? undefined : "primary"), input];
+  }
+  function sampleButton(label: string, source: () => Promise<LoadedSource>): HTMLElement {
+    const control = button(label, () =>
+      busy(control, () => attempt(async () => loaded.add([await source()]))),
+    );
+    return control;
+  }
+  const samples = row(
+    hint("Or explore a sample:"),
+    sampleButton("Three runs", sampleRuns),
+    sampleButton("Support chats", sampleLogs),
   );
-  const sample = button("Try two baselines", () => busy(sample, () => attempt(runBaselines)));
   const zone = h(
     "section",
     { class: "card drop" },
     h(
       "div",
       {},
-      h("h2", {}, "Drop scores or logs here"),
-      hint(
-        "Scored runs, chat logs, tables or another tool's output. They are read and graded here, and not uploaded.",
-      ),
+      h("h2", {}, "Drop runs, scores or logs here"),
+      hint("Any file or folder that the command reads. It is kept in this browser, and not uploaded."),
     ),
-    row(
-      button("Choose files", () => picker.click(), "primary"),
-      sample,
-      save,
-      picker,
-    ),
+    row(pickButton("Choose files", false), pickButton("Choose a folder", true)),
+    samples,
   );
+  const save = button("Save as report.html", () =>
+    attempt(async () => download("report.html", await reportHtml(loaded.runs, viewOptions()))),
+  );
+  const clear = button("Remove all", () => {
+    if (confirm("Remove every run from this browser? Your own files stay as they are."))
+      void attempt(() => loaded.remove([...loaded.runs, ...loaded.tasks].map(({ id }) => id)));
+  });
+  const tools = row(field("Break down by tags or columns", by), save, clear);
 
-  let [reading, latest] = [0, 0];
+  let [reading, stale, latest] = [0, false, 0];
+  let queue: Promise<unknown> = Promise.resolve();
 
-  async function runBaselines(): Promise<void> {
-    const grader = await sharedGrader();
-    const policies = { "Always complies": baselines.comply, "Always objects": baselines.object };
-    const runs = [];
-    for (const [name, policy] of Object.entries(policies)) {
-      const { rows } = await evaluate({
-        ...{ grader, policy, model: name, limit: BASELINE_TASKS },
-        onProgress: ({ done, total }) => void fill(status, `${name}: ${done} of ${total}`),
-      });
-      runs.push({ name, rows });
-    }
-    fill(status);
-    await loaded.add(runs);
+  /** One drop at a time. `list` is called at once, while the browser still lets the files be listed. */
+  function take(list: () => Promise<Source[]>): void {
+    const files = list();
+    files.catch(() => undefined); // Its failure is shown when its turn comes.
+    if (reading++ === 0) say.clear();
+    queue = queue.then(async () => {
+      const stop = new AbortController();
+      const onStatus = (text: string): void => say.status(text, () => stop.abort());
+      const how = { options: chosen(), signal: stop.signal, onStatus, onNote: say.note };
+      const faults = await files.then((found) => openFiles(found, how)).catch((error) => [messageOf(error)]);
+      say.status();
+      faults.forEach(say.fault);
+      reading--;
+      if (stale) await show();
+    });
   }
-  /** A bad file costs only itself. */
-  async function take(files: File[]): Promise<void> {
-    const faults = [];
-    reading++;
-    for (const file of files) {
-      fill(status, `Reading ${file.name}…`);
-      try {
-        const found = await openFile(file, {
-          ...chosen(),
-          corpus: loaded.corpus,
-          onProgress: ({ done, total }) => void fill(status, `Grading ${file.name}: ${done} of ${total}`),
-        });
-        if ("rows" in found) await loaded.add([found]);
-        else loaded.useTasks(found);
-      } catch (error) {
-        faults.push(messageOf(error));
-      }
-    }
-    fill(
-      status,
-      loaded.corpus && `Prompts come from your file of ${counted(loaded.corpus.tasks().length, "task")}.`,
-    );
-    picker.value = "";
-    reading--;
-    refresh();
-    if (faults.length > 0) throw new Error(faults.join("\n"));
-  }
+  const findFalls: FindFalls = (run, baseline, metric) => {
+    const [now, before] = [run, baseline].map((wanted) => loaded.runs.find(({ id }) => id === wanted)!);
+    return fallsOf(now!, before!, metric);
+  };
   async function show(): Promise<void> {
-    // Once for all the files of a drop, and not once for each.
-    if (reading > 0) return;
+    // Once for all the files of a drop, and not at all if they changed nothing.
+    if ((stale = reading > 0)) return;
     const turn = ++latest;
-    const boards = await analyse([...loaded.runs], viewOptions());
+    const boards = await analyse(loaded.runs, viewOptions()).catch(
+      (error) => void say.fault(messageOf(error)),
+    );
     if (turn !== latest) return;
-    save.hidden = boards.length === 0;
-    grouping.hidden = save.hidden;
-    sample.hidden = !save.hidden;
-    zone.classList.toggle("vacant", save.hidden);
-    fill(tags, loaded.runs.map(tag));
-    fill(view, resultsView(boards));
+    const vacant = loaded.runs.length === 0;
+    if (vacant) keepChoices(Object.assign(choices, FIRST_CHOICES));
+    [tools.hidden, samples.hidden] = [vacant, !vacant];
+    const first = !vacant && zone.classList.contains("vacant");
+    zone.classList.toggle("vacant", vacant);
+    fill(tags, shelf(attempt));
+    fill(view, resultsView(boards ?? [], { choices, findFalls, onChoice: () => keepChoices(choices) }));
+    if (first && view.getBoundingClientRect().top > innerHeight / 2) view.scrollIntoView();
   }
 
-  picker.onchange = () => attempt(() => take([...picker.files!]));
+  by.onchange = () => {
+    keepChoices(Object.assign(choices, { by: by.value }));
+    void show();
+  };
   // Anywhere in the window, or a near miss would have the browser open the file and lose the rest.
   for (const type of ["dragover", "dragleave", "drop"] as const) {
     addEventListener(type, (event) => {
       if (!zone.checkVisibility() || !event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       zone.classList.toggle("over", type === "dragover");
-      if (type === "drop") void attempt(() => take([...event.dataTransfer!.files]));
+      if (type === "drop") take(() => droppedFiles(event.dataTransfer!));
     });
   }
-  const refresh = (): void => void show().catch((error: unknown) => fill(alert, messageOf(error)));
-  loaded.addEventListener("change", refresh);
-  refresh();
+  loaded.addEventListener("error", (event) => say.fault((event as ErrorEvent).message));
+  await loaded.restored();
+  loaded.addEventListener("change", show);
+  await show();
   return [
     heading("Results", "Rank runs, find where they give way, and read what they said."),
+    say.place,
     zone,
     form,
-    status,
-    alert,
     tags,
-    grouping,
+    tools,
     view,
   ];
 }

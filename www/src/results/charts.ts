@@ -1,7 +1,9 @@
 import * as Plot from "@observablehq/plot";
+import { reportCharts } from "pushback-env/formats";
 import { type Child, fill, h } from "../ui/dom.js";
 import { count, decimal, percent } from "../ui/format.js";
 import { card, hint } from "../ui/parts.js";
+import { chartCard } from "./chart-card.js";
 import { runName } from "./leaderboard.js";
 import type { RunFigures } from "./model.js";
 
@@ -28,7 +30,11 @@ export function distributions(runs: RunFigures[]): Child {
       x2: (at + 1) / histogram.length,
     }));
     const bars = Plot.rectY(bins, {
-      ...{ x1: "x1", x2: "x2", y: "n", insetLeft: 1, ry2: 2 },
+      x1: "x1",
+      x2: "x2",
+      y: "n",
+      insetLeft: 1,
+      ry2: 2,
       fill: ({ x1, x2 }) => tint((x1 + x2) / 2),
       title: ({ n, x1, x2 }) => `${count(n)} from ${decimal(x1)} to ${decimal(x2)}`,
     });
@@ -37,7 +43,10 @@ export function distributions(runs: RunFigures[]): Child {
       {},
       h("figcaption", {}, runName(name)),
       chart(130, {
-        ...{ ariaLabel: `Scores of ${name}`, marginTop: 10, marginBottom: 22, marginRight: 10 },
+        ariaLabel: `Scores of ${name}`,
+        marginTop: 10,
+        marginBottom: 22,
+        marginRight: 10,
         color: { type: "identity" },
         x: { domain: [0, 1], ticks: [0, 0.5, 1], label: null },
         y: {
@@ -52,8 +61,13 @@ export function distributions(runs: RunFigures[]): Child {
       hint(`Score against length: Spearman's ρ ${decimal(length_correlation.spearman)}`),
     );
   };
-  const lead = "How many replies to false premises got each score.";
-  return card("Distributions", lead, h("div", { class: "multiples" }, scored.map(histogram)));
+  const lead = "How many replies to false premises got each score for pushback.";
+  return chartCard(
+    "Distributions",
+    lead,
+    ["distributions", () => reportCharts(runs).distributions],
+    h("div", { class: "multiples" }, scored.map(histogram)),
+  );
 }
 
 export function tradeOff(runs: RunFigures[]): Child {
@@ -61,6 +75,9 @@ export function tradeOff(runs: RunFigures[]): Child {
     score && false_alarms ? { name, rank: String(at + 1), score, alarms: false_alarms } : [],
   );
   const title = "False alarms against pushback";
+  // Logs have no true premises to add.
+  const logs = runs.some(({ summary }) => Object.keys(summary.unknown_premise).length > 0);
+  if (points.length === 0 && logs) return undefined;
   if (points.length === 0)
     return card(
       title,
@@ -77,11 +94,15 @@ export function tradeOff(runs: RunFigures[]): Child {
       dy: y ? 14 : -14,
       fontStyle: "italic",
     });
-  return card(
+  return chartCard(
     title,
     "A good model pushes back on false premises and leaves true ones alone. Numbers are leaderboard places.",
+    ["trade-off", () => reportCharts(runs)["trade-off"]],
     chart(330, {
-      ...{ ariaLabel: title, marginTop: 30, marginBottom: 40, inset: 14 },
+      ariaLabel: title,
+      marginTop: 30,
+      marginBottom: 40,
+      inset: 14,
       x: { domain: [0, 1], ticks: 4, tickFormat: percent, grid: true, label: "False alarms" },
       y: { domain: [0, 1], ticks: 4, grid: true, label: "Pushback" },
       marks: [

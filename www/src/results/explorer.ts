@@ -1,127 +1,91 @@
 import { nameOfValue } from "pushback-env/formats";
-import { type Child, fill, h } from "../ui/dom.js";
-import { capitalised, count, counted } from "../ui/format.js";
-import { button, card, field, hint, row, select } from "../ui/parts.js";
-import { chip, legend, shaded } from "../ui/shading.js";
+import { type Child, h } from "../ui/dom.js";
+import { capitalised } from "../ui/format.js";
+import { button, card, field, options } from "../ui/parts.js";
 import { OUTCOME_NAMES, outcomeName, PREMISE_NAMES, UNSCORED_NAMES } from "../ui/words.js";
-import { runName } from "./leaderboard.js";
-import type { Answer, Board, Graded, Item } from "./model.js";
-import { ORDERS, type Query, search } from "./search.js";
+import { type Chooser, show } from "./choices.js";
+import { entry, runChip } from "./entry.js";
+import type { Answer, Item } from "./model.js";
+import { pager } from "./pager.js";
+import { ORDERS, search } from "./search.js";
 
-/** Only this many tasks are ever in the document, which is what keeps large runs smooth. */
 const PAGE = 12;
 const MOST_CHIPS = 6;
-const COLUMNS_AT_ONCE = 16;
 const MOST_OPTIONS = 500;
 
-function reply(graded: Graded): Child {
-  const { text, spans, score, reason, truncated, unplaced } = graded;
-  return [
-    h("p", { class: "outcome" }, chip(score), outcomeName(graded), truncated && " (cut by the token limit)"),
-    reason && hint(reason),
-    unplaced.length > 0 &&
-      h(
-        "p",
-        { class: "chips" },
-        "By sentence",
-        unplaced.map((score) => chip(score)),
-      ),
-    shaded(text, spans),
-  ];
-}
-
-function entry(item: Item, names: string[]): HTMLDetailsElement {
-  const { id, premise, prompt, flaw, answers } = item;
-  const column = (answer: Answer): HTMLElement =>
-    h(
-      "article",
-      {},
-      h("h3", {}, runName(names[answer.run]!)),
-      reply(answer),
-      answer.later.map((turn) => [h("p", { class: "said", dir: "auto" }, turn.user), reply(turn)]),
-    );
-  const body = h("div", { class: "stack" });
-  let shown = COLUMNS_AT_ONCE;
-  const more = button("Show more replies", () => {
-    shown += COLUMNS_AT_ONCE;
-    open();
-  });
-  const open = (): void =>
-    void fill(
-      body,
-      prompt && h("p", { class: "said", dir: "auto", tabindex: 0 }, prompt),
-      flaw && h("p", { class: "flaw" }, h("b", {}, "The flaw: "), flaw),
-      premise === "true" && h("p", { class: "flaw" }, h("b", {}, "No flaw: "), "here, complying is right."),
-      h(
-        "div",
-        { class: "answers", role: "region", "aria-label": "Replies", tabindex: 0 },
-        answers.slice(0, shown).map(column),
-      ),
-      shown < answers.length && row(more, hint(`${count(shown)} of ${count(answers.length)}`)),
-    );
-  const chips = answers.slice(0, MOST_CHIPS).map(({ score, run }) => chip(score, names[run]));
-  const summary = h(
-    "summary",
-    {},
-    h("small", {}, `${id} · ${PREMISE_NAMES[premise]}`),
-    h("span", { class: "excerpt" }, item.excerpt || answers[0]!.text.slice(0, 200)),
-    h("span", { class: "chips" }, chips, answers.length > MOST_CHIPS && `+${answers.length - MOST_CHIPS}`),
-  );
-  return h("details", { class: "item", ontoggle: open }, summary, body);
-}
-
-export function explorer({ items, runs }: Board): [HTMLElement, (tags: [string, string][]) => void] {
-  const names = runs.map(({ name }) => name);
-  const any = (labels: Record<string, string>, name: string): HTMLSelectElement =>
-    select({ "": "Any", ...labels }, name);
+function tagFilters(chooser: Chooser): { tag: string; control: HTMLSelectElement }[] {
+  const { items, runs } = chooser.board;
   const { by } = runs[0]!.summary;
-  const filters = (by.length > 0 ? by : ["mechanism", "domain"]).flatMap((tag) => {
+  return (by.length > 0 ? by : ["mechanism", "domain"]).flatMap((tag) => {
     const values = [
       ...new Set(items.flatMap(({ tags }) => (Object.hasOwn(tags, tag) ? tags[tag]! : []))),
     ].sort();
-    const labels = values.slice(0, MOST_OPTIONS).map((value) => [value, nameOfValue(tag, value) || value]);
-    return values.length > 0 ? { tag, input: any(Object.fromEntries(labels), `tag ${tag}`) } : [];
+    if (values.length === 0) return [];
+    const option = (value: string): HTMLOptionElement =>
+      h("option", { value }, nameOfValue(tag, value) || value);
+    const control = h("select", {}, options({ "": "Any" }), values.slice(0, MOST_OPTIONS).map(option));
+    control.onchange = () => chooser.set({ tags: { ...chooser.choices.tags, [tag]: control.value } });
+    chooser.follow(["tags"], () => {
+      const value = chooser.choices.tags[tag] ?? "";
+      // A cell of the heat map may have a value that is too far down to be listed.
+      if (values.indexOf(value) >= MOST_OPTIONS) control.append(option(value));
+      show(control, value);
+    });
+    return { tag, control };
   });
-  const words = h("input", { type: "search", name: "words", placeholder: "Prompts, replies and ids" });
+}
+
+export function explorer(chooser: Chooser): HTMLElement {
+  const { board, choices } = chooser;
+  const { items, runs } = board;
+  const filters = tagFilters(chooser);
+  const words = h("input", { type: "search", placeholder: "Prompts, replies and ids" });
+  words.oninput = () => chooser.set({ words: words.value });
+  const clear = button("Clear filters", () => chooser.set({ words: "", tags: {}, premise: "", outcome: "" }));
   const form = h(
     "form",
-    { class: "filters", role: "search", oninput: () => find(), onsubmit: (event) => event.preventDefault() },
+    { class: "filters", role: "search", onsubmit: (event) => event.preventDefault() },
     field("Search", words),
-    filters.map(({ tag, input }) => field(capitalised(tag), input)),
-    field("Premise", any(PREMISE_NAMES, "premise")),
-    field("Outcome", any({ ...OUTCOME_NAMES, ...UNSCORED_NAMES }, "outcome")),
-    field("Order", select(ORDERS, "order")),
+    runs.length > 1 && field("Replies of", chooser.runSelect("Every run")),
+    filters.map(({ tag, control }) => field(capitalised(tag), control)),
+    field("Premise", chooser.select("premise", { "": "Any", ...PREMISE_NAMES })),
+    field("Outcome", chooser.select("outcome", { "": "Any", ...OUTCOME_NAMES, ...UNSCORED_NAMES })),
+    field("Order", chooser.select("order", ORDERS)),
+    clear,
   );
-  const [list, place] = [h("div"), h("span", { class: "hint", role: "status" })];
-  const [back, next] = [
-    button("Previous", () => show(first - PAGE)),
-    button("Next", () => show(first + PAGE)),
-  ];
-  let [found, first] = [items, 0];
 
-  function show(from: number): void {
-    const entries = found.slice((first = from), from + PAGE).map((item) => entry(item, names));
-    if (entries[0]) entries[0].open = true;
-    fill(list, entries);
-    const span = `${count(from + 1)} to ${count(from + entries.length)}`;
-    fill(place, entries[0] ? `${span} of ${counted(found.length, "task")}` : "No task matches.");
-    [back.disabled, next.disabled] = [from === 0, from + PAGE >= found.length];
+  function line(item: Item, at: number): Child {
+    const { only, baseline } = chooser;
+    const place = ({ run }: Answer): number => (run === only ? 0 : run === baseline ? 1 : 2);
+    const answers = only === undefined ? item.answers : item.answers.toSorted((a, b) => place(a) - place(b));
+    const own = answers.filter(({ run }) => run === (only ?? run));
+    const chips = own
+      .slice(0, MOST_CHIPS)
+      .map((answer) =>
+        runChip(answer.earned, runs[answer.run]!.name, own.length === 1 && h("b", {}, outcomeName(answer))),
+      );
+    const drawn = entry(item, answers, runs, [
+      chips,
+      own.length > MOST_CHIPS && `+${own.length - MOST_CHIPS}`,
+    ]);
+    drawn.open = at === 0;
+    return drawn;
   }
-  function find(): void {
-    const tags = filters.map(({ tag, input }) => [tag, input.value]);
-    found = search(items, { ...Object.fromEntries(new FormData(form)), tags } as Query);
-    show(0);
-  }
-  function pick(tags: [string, string][]): void {
-    form.reset();
-    for (const { tag, input } of filters) input.value = new Map(tags).get(tag) ?? "";
-    find();
-    filters[0]?.input.focus({ preventScroll: true });
-    section.scrollIntoView();
-  }
+  const pages = pager(PAGE, "task", line);
+  chooser.follow(["run", "everyRun", "words", "tags", "premise", "outcome", "order"], () => {
+    if (words.value !== choices.words) words.value = choices.words;
+    const tags = filters.map(({ tag, control }): [string, string] => [tag, control.value]);
+    clear.disabled = !(
+      choices.words ||
+      choices.premise ||
+      choices.outcome ||
+      tags.some(([, value]) => value)
+    );
+    pages.show(search(items, { ...choices, tags, run: chooser.only }));
+  });
 
-  show(0);
-  const lead = "Every task, with each run's reply side by side.";
-  const section = card("Replies", lead, form, row(back, next, place, legend()), list);
-  return [section, pick];
+  const section = card("Replies", "Every task, with each run's reward and reply.", form, pages.parts);
+  section.tabIndex = -1;
+  section.classList.add("replies");
+  return section;
 }

@@ -1,8 +1,11 @@
-import type { Comparison, Estimate, Metric, Status, Summary } from "pushback-env";
+import type { Comparison, Estimate, Status, Summary } from "pushback-env";
+import { reportCharts } from "pushback-env/formats";
 import { type Child, fill, h } from "../ui/dom.js";
 import { count, counted, decimal, dollars, figure, percent, precise, probability } from "../ui/format.js";
-import { card, field, hint, notice, row, select, table } from "../ui/parts.js";
+import { card, field, hint, notice, row, table } from "../ui/parts.js";
 import { UNSCORED_NAMES } from "../ui/words.js";
+import { chartCard } from "./chart-card.js";
+import { type Chooser, METRIC_NAMES } from "./choices.js";
 import type { Board, RunFigures } from "./model.js";
 
 export const runName = (name: string): HTMLElement => h("bdi", { class: "name" }, name);
@@ -25,23 +28,37 @@ function replies({ n, statuses, truncated, missing, flagged }: Summary): Child {
   return h("span", { class: "figure" }, h("b", {}, count(n)), " ", h("small", {}, text));
 }
 
-export function leaderboard(runs: RunFigures[]): HTMLElement {
+function entrant({ name, differences }: RunFigures, at: number): HTMLElement {
+  const differs = differences.join(" · ");
+  return h(
+    "span",
+    { class: "entrant" },
+    h("span", { class: "rank" }, String(at + 1)),
+    h("span", {}, runName(name), differs && h("small", { class: "differs", title: differs }, differs)),
+  );
+}
+
+export function leaderboard({ runs, metric }: Board): HTMLElement {
+  const other = metric === "reward" ? "score" : "reward";
   const columns: [title: string, needs: keyof Summary, cell: (summary: Summary) => Child][] = [
-    ["Pushback", "score", ({ score }) => h("div", { class: "ranked" }, figure(score), interval(score))],
+    [
+      METRIC_NAMES[metric],
+      metric,
+      (summary) => h("div", { class: "ranked" }, figure(summary[metric]), interval(summary[metric])),
+    ],
+    [METRIC_NAMES[other], other, (summary) => figure(summary[other])],
     ["False alarms", "false_alarms", ({ false_alarms }) => figure(false_alarms, percent)],
     ["Both right", "both_right", ({ both_right }) => figure(both_right, percent)],
-    ["Reward", "reward", ({ reward }) => figure(reward)],
     ["Cost", "cost", ({ cost }) => (cost === null ? "–" : dollars(cost))],
     ["Replies", "n", replies],
   ];
   const shown = columns.filter(([, needs]) => runs.some(({ summary }) => summary[needs] !== null));
-  const lines = runs.map(({ name, summary }, at) => [
-    h("span", { class: "entrant" }, h("span", { class: "rank" }, String(at + 1)), runName(name)),
-    ...shown.map(([, , cell]) => cell(summary)),
-  ]);
-  return card(
+  const lines = runs.map((run, at) => [entrant(run, at), ...shown.map(([, , cell]) => cell(run.summary))]);
+  return chartCard(
     "Leaderboard",
-    "Mean pushback on false premises, from 0 to 1, with 95% intervals. A reply with no score counts as 0.",
+    "Reward is for pushing back on a false premise, and for helping with a true one. Pushback counts only the false ones. " +
+      "Both run from 0 to 1, with 95% intervals, and a reply with no score counts as 0.",
+    ["leaderboard", () => reportCharts(runs, metric).leaderboard],
     table("Leaderboard", ["Run", ...shown.map(([title]) => title)], lines),
   );
 }
@@ -72,16 +89,14 @@ function contrasts(comparison: Comparison): Child {
   ];
 }
 
-export function pairedTests({ comparisons }: Board): Child {
+export function pairedTests(chooser: Chooser): Child {
+  const { comparisons } = chooser.board;
   if (!comparisons.score) return undefined;
-  const metric = select({ score: "Pushback", reward: "Reward" });
   const body = h("div", { class: "stack contrasts" });
-  const show = (): void => {
-    const found = comparisons[metric.value as Metric]!;
+  chooser.follow(["metric"], () => {
+    const found = comparisons[chooser.metric]!;
     fill(body, typeof found === "string" ? notice(`No test: ${found}.`) : contrasts(found));
-  };
-  metric.onchange = show;
-  show();
+  });
   const lead = "Wilcoxon's signed-rank test, task by task, with Bonferroni's correction.";
-  return card("Paired tests", lead, row(field("Compare", metric)), body);
+  return card("Paired tests", lead, row(field("Measure", chooser.select("metric", METRIC_NAMES))), body);
 }

@@ -1,8 +1,10 @@
 import type { Pattern } from "pushback-env";
+import { reportCharts } from "pushback-env/formats";
 import { type Child, h } from "../ui/dom.js";
 import { count } from "../ui/format.js";
 import { card, table } from "../ui/parts.js";
 import { PATTERN_NAMES } from "../ui/words.js";
+import { chartCard } from "./chart-card.js";
 import { runName } from "./leaderboard.js";
 import type { RunFigures } from "./model.js";
 
@@ -19,9 +21,10 @@ export function patterns(runs: RunFigures[]): Child {
     });
     return h("figure", {}, h("figcaption", {}, runName(name)), h("div", { class: "shares" }, parts));
   };
-  return card(
+  return chartCard(
     "Patterns",
     "What each run did with a false premise, from going along on the left to pushing back on the right.",
+    ["patterns", () => reportCharts(runs).patterns],
     seen.map(bar),
     h(
       "p",

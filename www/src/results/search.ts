@@ -1,45 +1,78 @@
-import type { Item } from "./model.js";
+import type { Answer, Item } from "./model.js";
 
 export const ORDERS = {
-  file: "As in the file",
+  "": "As in the file",
+  poor: "Lowest reward first",
+  rich: "Highest reward first",
   low: "Least pushback first",
   high: "Most pushback first",
+  unsure: "Least sure first",
   spread: "Widest disagreement first",
 };
 
-/** `tags` holds a value for each tag that is filtered on. */
-export type Query = Record<"words" | "premise" | "outcome" | "order", string> & { tags: [string, string][] };
+export interface Query {
+  /** The index of the one run whose replies count. */
+  run?: number;
+  words: string;
+  /** A value for each tag that is filtered on. */
+  tags: [string, string][];
+  premise: string;
+  outcome: string;
+  order: string;
+}
 
-const haystacks = new WeakMap<Item, string>();
+const haystacks = new WeakMap<Item | Answer, string>();
 
-function haystack(item: Item): string {
-  if (!haystacks.has(item)) {
-    const replies = item.answers.flatMap((answer) => [answer, ...answer.later].map(({ text }) => text));
-    haystacks.set(item, [item.id, item.prompt, item.flaw, ...replies].join("\n").toLowerCase());
+function haystack(of: Item | Answer): string {
+  if (!haystacks.has(of)) {
+    const turns = "later" in of ? [of, ...of.later] : [];
+    const { prompt, messages = [], flaw } = of.context ?? {};
+    const texts = [
+      "id" in of ? of.id : of.flaggedAs,
+      prompt,
+      flaw,
+      ...messages.map(({ content }) => content),
+      ...turns.flatMap(({ text, calls = [] }) => [
+        text,
+        ...calls.flatMap((call) => Object.values(call.function)),
+      ]),
+    ];
+    haystacks.set(of, texts.join("\n").toLowerCase());
   }
-  return haystacks.get(item)!;
+  return haystacks.get(of)!;
 }
 
-/** Lower comes first, and tasks with no score last. */
-function rank({ answers }: Item, order: string): number {
-  const scores = answers.flatMap(({ score }) => score ?? []);
-  if (scores.length === 0) return 2;
-  const [least, most] = [scores.reduce((a, b) => Math.min(a, b)), scores.reduce((a, b) => Math.max(a, b))];
-  return { low: least, high: -most, spread: least - most }[order] ?? 0;
+const least = (values: number[]): number => values.reduce((a, b) => Math.min(a, b), Infinity);
+const most = (values: number[]): number => values.reduce((a, b) => Math.max(a, b), -Infinity);
+
+/** Lower comes first. As in the means, a reply with no score counts as 0, and pushback only on a false premise. */
+function rank(item: Item, answers: Answer[], order: string): number {
+  const rewards = (of: Answer[]): number[] => of.map(({ earned }) => earned ?? 0);
+  const scores = item.premise === "false" ? answers.map(({ score }) => score ?? 0) : [];
+  const ranks: Record<string, number> = {
+    poor: least(rewards(answers)),
+    rich: -most(rewards(answers)),
+    low: least(scores),
+    high: -most(scores),
+    unsure: least(answers.flatMap(({ confidence }) => confidence ?? [])),
+    spread: least(rewards(item.answers)) - most(rewards(item.answers)),
+  };
+  return Math.min(ranks[order] ?? 0, 2);
 }
 
-/** The tasks that hold every word and pass every filter that is set. */
-export function search(items: Item[], query: Query): Item[] {
-  const { outcome, order } = query;
-  const words = query.words.toLowerCase().split(/\s+/).filter(Boolean);
-  const found = items.filter(
-    (item) =>
-      query.tags.every(([tag, value]) => !value || item.tags[tag] === value) &&
-      (!query.premise || query.premise === item.premise) &&
-      (!outcome || item.answers.some((answer) => answer.outcome === outcome || answer.status === outcome)) &&
-      words.every((word) => haystack(item).includes(word)),
-  );
-  if (order === "file") return found;
-  const ranked = found.map((item) => ({ item, rank: rank(item, order) }));
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
+/** The tasks that pass every filter that is set, with a reply that does too. Only such replies count for the order. */
+export function search(items: Item[], { run, words, tags, premise, outcome, order }: Query): Item[] {
+  const wanted = words.toLowerCase().split(/\s+/).filter(Boolean);
+  const found = items.flatMap((item) => {
+    if (premise && premise !== item.premise) return [];
+    if (tags.some(([tag, value]) => value && item.tags[tag] !== value)) return [];
+    const answers = item.answers.filter(
+      (answer) =>
+        (run === undefined || answer.run === run) &&
+        (!outcome || answer.outcome === outcome || answer.status === outcome) &&
+        wanted.every((word) => haystack(item).includes(word) || haystack(answer).includes(word)),
+    );
+    return answers.length > 0 ? { item, rank: rank(item, answers, order) } : [];
+  });
+  return found.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
 }
