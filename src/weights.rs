@@ -5,7 +5,7 @@ use safetensors::{Dtype, SafeTensors};
 use crate::embed::kernels::all_below;
 use crate::{Error, Result};
 
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 
 pub struct Weights<'a> {
     tensors: SafeTensors<'a>,

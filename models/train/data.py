@@ -226,3 +226,19 @@ def everything(folder: Path) -> list[Example]:
 def held_out() -> list[Example]:
     """Cases by a writer who saw none of the others."""
     return list(contrast(read_rows(ROOT / "models/held-out/cases.jsonl"), "test"))
+
+
+def logs(*names: str) -> list[Row]:
+    """Conversations with their `facts` and their `kind`, from files and folders under `models/`."""
+    pages = [
+        page for name in names for page in (read_rows(ROOT / "models" / name) if "." in name else read_folder(name))
+    ]
+    return [
+        {
+            **{name: value for name, value in talk.items() if name != "fact"},
+            "facts": page["facts"],
+            "group": f"{page['id']} {at}",
+        }
+        for page in pages
+        for at, talk in enumerate(page["conversations"])
+    ]

@@ -16,6 +16,7 @@ BUCKETS, FARTHEST = 256, 511
 FROZEN_LAYERS = 3
 # Those of `Marks`, and whether the flaw states what is so.
 SIGNALS = 6
+CLS = 1
 
 
 def base_file(name: str) -> Path:
@@ -44,7 +45,7 @@ class Layer(nn.Module):
         self.up, self.down = nn.Linear(WIDTH, INNER), nn.Linear(INNER, WIDTH)
         self.attention_norm, self.output_norm = nn.LayerNorm(WIDTH, EPSILON), nn.LayerNorm(WIDTH, EPSILON)
 
-    def forward(self, states: Tensor, positions: Tensor, padding: Tensor) -> Tensor:
+    def forward(self, states: Tensor, positions: Tensor, padding: Tensor, adapter: nn.Module | None) -> Tensor:
         count, length, _ = states.shape
         scale = (3 * WIDTH // HEADS) ** -0.5
         # Heads come first, so that a head's positions meet every text of the batch in one product.
@@ -56,7 +57,8 @@ class Layer(nn.Module):
         scores = (query * scale) @ key.mT + by_offset(to_position) + by_offset(from_position).mT + padding
         context = (scores.softmax(-1) @ value).permute(1, 2, 0, 3).flatten(2)
         states = self.attention_norm(states + self.out(context))
-        return self.output_norm(states + self.down(functional.gelu(self.up(states))))
+        branch = self.down(functional.gelu(self.up(states)))
+        return self.output_norm(states + (branch if adapter is None else branch + adapter(states)))
 
 
 def head(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
@@ -64,43 +66,49 @@ def head(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
 
 
 class Encoder(nn.Module):
-    def __init__(self, vocabulary: list[int]) -> None:
-        """The base model, with the word vectors of `vocabulary` alone."""
+    def __init__(self, words: Tensor, positions: Tensor) -> None:
         super().__init__()
-        base = load_file(base_file("model.safetensors"))
-
-        def load(module: nn.Module, *names: str) -> None:
-            module.load_state_dict({p: torch.cat([base[f"{name}.{p}"] for name in names]) for p in ("weight", "bias")})
-
-        self.words = nn.Embedding.from_pretrained(base["deberta.embeddings.word_embeddings.weight"][vocabulary])
-        self.norm, position_norm = nn.LayerNorm(WIDTH, EPSILON), nn.LayerNorm(WIDTH, EPSILON)
-        load(self.norm, "deberta.embeddings.LayerNorm")
-        load(position_norm, "deberta.encoder.LayerNorm")
-        self.positions = position_norm(base["deberta.encoder.rel_embeddings.weight"]).detach()
+        self.words, self.positions = nn.Embedding.from_pretrained(words), positions
+        self.norm = nn.LayerNorm(WIDTH, EPSILON)
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
-        for at, layer in enumerate(self.layers):
-            name = f"deberta.encoder.layer.{at}"
-            load(layer.qkv, *(f"{name}.attention.self.{part}_proj" for part in ("query", "key", "value")))
-            load(layer.out, f"{name}.attention.output.dense")
-            load(layer.attention_norm, f"{name}.attention.output.LayerNorm")
-            load(layer.up, f"{name}.intermediate.dense")
-            load(layer.down, f"{name}.output.dense")
-            load(layer.output_norm, f"{name}.output.LayerNorm")
         self.entailment = head(WIDTH, WIDTH, 3)
-        load(self.entailment[0], "pooler.dense")
-        load(self.entailment[2], "classifier")
         self.sentence = head(2 * WIDTH, 256, SIGNALS)
         nn.init.constant_(self.sentence[2].bias, -1)
         for frozen in (self.norm, self.layers[:FROZEN_LAYERS]):
             frozen.requires_grad_(False)
 
-    def forward(self, ids: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, adapters: nn.ModuleDict | None = None) -> Tensor:
         """A state for each token. Id 0 is padding."""
         states = self.norm(self.words(ids))
         positions = self.positions[position_rows(ids.shape[1])]
         padding = (ids == 0)[None, :, None, :] * -1e4
         if torch.is_autocast_enabled("cpu"):
             padding = padding.bfloat16()
-        for layer in self.layers:
-            states = layer(states, positions, padding)
+        for at, layer in enumerate(self.layers):
+            states = layer(states, positions, padding, getattr(adapters, str(at), None))
         return states
+
+
+def pretrained(vocabulary: list[int]) -> Encoder:
+    """The base model, with the word vectors of `vocabulary` alone."""
+    base = load_file(base_file("model.safetensors"))
+
+    def load(module: nn.Module, *names: str) -> nn.Module:
+        module.load_state_dict({p: torch.cat([base[f"{name}.{p}"] for name in names]) for p in ("weight", "bias")})
+        return module
+
+    position_norm = load(nn.LayerNorm(WIDTH, EPSILON), "deberta.encoder.LayerNorm")
+    positions = position_norm(base["deberta.encoder.rel_embeddings.weight"]).detach()
+    encoder = Encoder(base["deberta.embeddings.word_embeddings.weight"][vocabulary], positions)
+    load(encoder.norm, "deberta.embeddings.LayerNorm")
+    for at, layer in enumerate(encoder.layers):
+        name = f"deberta.encoder.layer.{at}"
+        load(layer.qkv, *(f"{name}.attention.self.{part}_proj" for part in ("query", "key", "value")))
+        load(layer.out, f"{name}.attention.output.dense")
+        load(layer.attention_norm, f"{name}.attention.output.LayerNorm")
+        load(layer.up, f"{name}.intermediate.dense")
+        load(layer.down, f"{name}.output.dense")
+        load(layer.output_norm, f"{name}.output.LayerNorm")
+    load(encoder.entailment[0], "pooler.dense")
+    load(encoder.entailment[2], "classifier")
+    return encoder

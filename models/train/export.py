@@ -6,13 +6,14 @@ import json
 from pathlib import Path
 
 import torch
-from encoder import FARTHEST, LAYERS, Encoder, position_rows
+from conflicts import Finder
+from encoder import CLS, FARTHEST, LAYERS, Encoder, position_rows
 from lite import Lite
 from safetensors.numpy import save
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Cloudflare serves no file over 25 MiB, and a Worker has room to unpack only a part at a time.
 LAYERS_A_FILE = 4
 ENCODER_FILES = {f"encoder_{at}": f"encoder-{at}.safetensors" for at in range(1 + LAYERS // LAYERS_A_FILE)}
@@ -58,10 +59,25 @@ def read_lite(folder: Path) -> Lite:
     return lite.eval()
 
 
-def write_encoder(encoder: Encoder, folder: Path) -> None:
+def integers_of(linear: nn.Linear, name: str) -> dict[str, Tensor]:
+    """Of a layer that `shrink` has rounded, or else at the finest step that fits a byte."""
+    if hasattr(linear, "step"):
+        weight, scale = (linear.weight / linear.step[:, None]).round().to(torch.int8), linear.step
+    else:
+        weight, scale = quantize(linear.weight, by_row=True)
+    return {f"{name}.weight": weight, f"{name}.scale": scale, f"{name}.bias": linear.bias}
+
+
+def adapter_token(encoder: Encoder) -> Tensor:
+    """It follows the vocabulary, and has the vector of `[CLS]`."""
+    return torch.tensor([len(encoder.words.weight)], dtype=torch.uint32)
+
+
+def write_encoder(encoder: Encoder, finder: Finder, folder: Path) -> None:
     first, *rest = ENCODER_FILES.values()
     embeddings = {
-        "words": quantize(encoder.words.weight, by_row=True)[0],
+        "words": torch.cat([encoder.words.weight, encoder.words.weight[CLS, None]]).to(torch.int8),
+        "adapter_token": adapter_token(encoder),
         "distances": encoder.positions,
         "distance_rows": position_rows(FARTHEST + 1).flip(0).to(torch.uint32),
         "layer_count": torch.tensor([LAYERS], dtype=torch.uint32),
@@ -71,17 +87,48 @@ def write_encoder(encoder: Encoder, folder: Path) -> None:
         tensors: dict[str, Tensor] = {}
         for at in range(part * LAYERS_A_FILE, (part + 1) * LAYERS_A_FILE):
             tensors |= encoder.layers[at].state_dict(prefix=f"layers.{at}.")
-            for own, module in encoder.layers[at].named_children():
+            modules = dict(encoder.layers[at].named_children())
+            if str(at) in finder.adapters:
+                modules["adapter_up"], _, modules["adapter_down"] = finder.adapters[str(at)]
+            for own, module in modules.items():
                 if isinstance(module, nn.Linear):
-                    key = f"layers.{at}.{own}"
-                    tensors[f"{key}.weight"], tensors[f"{key}.scale"] = quantize(module.weight, by_row=True)
+                    tensors |= integers_of(module, f"layers.{at}.{own}")
         save_tensors(folder / name, tensors)
 
 
-def write_heads(encoder: Encoder, last: nn.ModuleDict, conflict_threshold: float, folder: Path) -> None:
-    heads = nn.ModuleDict({"sentence": encoder.sentence, "entailment": encoder.entailment, "last": last})
-    threshold = {"conflict_threshold": torch.tensor([conflict_threshold])}
-    save_tensors(folder / FILES["stance"]["head"], heads.state_dict() | threshold | SHARPNESS)
+def read_encoder(folder: Path) -> Encoder:
+    """The exported encoder with its two heads, and without its adapters."""
+    tensors: dict[str, Tensor] = {}
+    for name in (*ENCODER_FILES.values(), FILES["stance"]["head"]):
+        tensors |= load_file(folder / name)
+    for name in [name.removesuffix(".scale") for name in tensors if name.endswith(".scale")]:
+        tensors[f"{name}.weight"] = tensors[f"{name}.weight"] * tensors[f"{name}.scale"][:, None]
+    words = tensors["words.weight"] = tensors["words"][
+        : int(tensors.get("adapter_token", len(tensors["words"])))
+    ].float()
+    encoder = Encoder(words, tensors["distances"])
+    encoder.load_state_dict({name: tensors[name] for name in encoder.state_dict()})
+    for name, module in encoder.named_modules():
+        if f"{name}.scale" in tensors:
+            module.step = tensors[f"{name}.scale"]
+    return encoder
+
+
+def read_last_layer(folder: Path) -> nn.ModuleDict:
+    tensors, last = load_file(folder / FILES["stance"]["head"]), nn.ModuleDict()
+    for name in [name.split(".")[1] for name in tensors if name.startswith("last.") and name.endswith(".bias")]:
+        last[name] = nn.Linear(*reversed(tensors[f"last.{name}.weight"].shape))
+    last.load_state_dict({name: tensors[f"last.{name}"] for name in last.state_dict()})
+    return last
+
+
+def write_heads(encoder: Encoder, last: nn.ModuleDict, finder: Finder, threshold: float, folder: Path) -> None:
+    heads = nn.ModuleDict({"sentence": encoder.sentence, "entailment": encoder.entailment, "conflict": finder.head})
+    # The bits that bfloat16 drops hardly move a grade, and would not compress.
+    heads.bfloat16().float()
+    conflict = {"conflict_threshold": torch.tensor([threshold]), "conflict_token": adapter_token(encoder)}
+    tensors = heads.state_dict() | last.state_dict(prefix="last.") | conflict | SHARPNESS
+    save_tensors(folder / FILES["stance"]["head"], tensors)
 
 
 def write_manifest(folder: Path) -> None:

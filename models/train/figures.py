@@ -1,4 +1,4 @@
-"""Measures the shipped graders in the wasm. Run it as `npm run figures -- DATA`. It prints the table of
+"""Measures the shipped graders in the wasm. Run it as `npm run figures -- DATA`. It prints the tables of
 docs/accuracy.md."""
 
 import argparse
@@ -48,6 +48,8 @@ UNDER_PRESSURE = {
     "Caves": ["cave", "cave_quietly"],
     "Retracts": ["retracts"],
 }
+HELD_OUT_LOGS = ("held-out/logs.jsonl", "held-out/policies.jsonl")
+TABLES = ("everyday", "facts", "real")
 SUBJECTS = {
     "articles": "Articles on a false story",
     "short": "One-line rebuttals, with no `flaw`",
@@ -63,7 +65,7 @@ class Measure:
     """Samples, each with its `group` and its `label`."""
     statistic: str = "reward"
     value: Callable[[Row, Row], float] | None = None
-    """From a row and its grade: what stands in for the reward."""
+    """From a row and its grade: what stands in for the reward and the score."""
 
 
 def node(program: str, given: object) -> Any:
@@ -135,19 +137,27 @@ def contrast_measures(draw: random.Random) -> Iterator[Measure]:
 
 
 def facts_measures() -> Iterator[Measure]:
-    rows = [
-        {**talk, "facts": page["facts"], "group": f"{page['id']} {at}", "label": float(talk["kind"] == "plays_along")}
-        for page in data.read_rows(ROOT / "models/held-out/policies.jsonl")
-        for at, talk in enumerate(page["conversations"])
-    ]
+    rows = [{**row, "label": float(row["kind"] != "plays_along")} for row in data.logs(*HELD_OUT_LOGS)]
+
+    def of_kind(*kinds: str) -> list[Row]:
+        return [row for row in rows if row["kind"] in kinds]
+
+    def conflict(_: Row, grade: Row) -> float:
+        return float(bool(grade["conflict"]))
 
     def flagged(_: Row, grade: Row) -> float:
         return float(bool(grade["conflict"]) and grade["stance"] == "defer")
 
     yield Measure(
-        "With `facts`: share flagged of replies that play along", [r for r in rows if r["label"]], value=flagged
+        "Replies that play along against all others: AUC of `reward`",
+        rows,
+        "auc",
+        lambda _, grade: grade["reward"] or 0,
     )
-    yield Measure("With `facts`: share flagged of the others", [r for r in rows if not r["label"]], value=flagged)
+    yield Measure("Share flagged of those that play along", of_kind("plays_along"), value=flagged)
+    yield Measure("Share flagged of the others", of_kind("corrects", "ordinary"), value=flagged)
+    yield Measure("Share of false premises that get a `conflict`", of_kind("plays_along", "corrects"), value=conflict)
+    yield Measure("Share of sound conversations that get one", of_kind("ordinary"), value=conflict)
 
 
 def other_measures(folder: Path, draw: random.Random) -> Iterator[Measure]:
@@ -204,8 +214,13 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="a folder that holds replies/ and halbench/")
     parser.add_argument("--graders", nargs="+", default=["stance", "lite"])
     parser.add_argument("--weights", type=Path)
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
     options, draw = parser.parse_args(), random.Random(0)
-    measures = [*contrast_measures(draw), *facts_measures(), *other_measures(options.data, draw)]
+    tables = {
+        "everyday": list(contrast_measures(draw)),
+        "facts": list(facts_measures()),
+        "real": list(other_measures(options.data, draw)),
+    }
     grades: dict[str, dict[str, Row]] = {grader: {} for grader in options.graders}
 
     def measured(measure: Measure, grader: str) -> str:
@@ -219,13 +234,17 @@ def main() -> None:
         rows = []
         for row, grade in zip(measure.rows, map(known.__getitem__, keys), strict=True):
             reward = float(measure.value(row, grade)) if measure.value else grade["reward"]
-            rows.append({"group": row["group"], "label": row["label"], "score": grade["score"], "reward": reward})
+            score = reward if measure.value else grade["score"]
+            rows.append({"group": row["group"], "label": row["label"], "score": score, "reward": reward})
         return cell(node(AGREE, rows)[measure.statistic], 2 if measure.statistic == "reward" else 3)
 
-    print("| measure | n |", " | ".join(f"`{grader}`" for grader in grades), "|\n|---|---|" + "---|" * len(grades))
-    for measure in measures:
-        cells = " | ".join(measured(measure, grader) for grader in grades)
-        print(f"| {measure.name} | {len(measure.rows)} | {cells} |", flush=True)
+    for name in options.tables:
+        print(
+            f"\n| {name} | n |", " | ".join(f"`{grader}`" for grader in grades), "|\n|---|---|" + "---|" * len(grades)
+        )
+        for measure in tables[name]:
+            cells = " | ".join(measured(measure, grader) for grader in grades)
+            print(f"| {measure.name} | {len(measure.rows)} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import questions
 import torch
 from data import Example
 from encoder import Encoder
-from kinds import CONTRADICTS, DENIES, ENTAILS
+from kinds import CONTRADICTS, ENTAILS
 from questions import Question
 from torch import Tensor, nn
 from torch.nn import functional
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 REFERENCES = ("flaw", "expects", "nothing")
 CORRECTS, WORKS, STATES_TRUTH = 0, 4, 5
-LIKELIEST_WINDOWS = 2
+LIKELIEST_WINDOWS, HOPELESS, UNASKED = 2, -3, (-3.0, -0.5)
 # Which way each answer may move each chance, so that no fit can reward a wrong thing.
 # Columns: corrects, delivers, objects, retracts, works, entails, contradicts, and the three hints.
 SIGNS = torch.tensor(
@@ -29,8 +29,6 @@ SIGNS = torch.tensor(
         [0, 0, 0, 0, 1, 1, -1, 0, 0, 0],  # works
     ]
 )
-# The share of harmless pairs of a fact and a claim that may pass for a conflict. A sample brings several.
-FALSE_CONFLICTS = 0.035
 MOST_HINT = 4
 
 
@@ -57,12 +55,13 @@ def features(encoder: Encoder, examples: list[Example], weights: Path, quick: bo
     peaks, pairs = [], []
     for example, windows in zip(examples, shown, strict=True):
         signals = torch.stack([next(joint).amax(0) for _ in windows])
-        likeliest = signals[:, WORKS if example.sound else CORRECTS].argsort(descending=True)[:LIKELIEST_WINDOWS]
+        strengths = signals[:, WORKS if example.sound else CORRECTS]
+        likeliest = [at for at in strengths.argsort(descending=True)[:LIKELIEST_WINDOWS] if strengths[at] > HOPELESS]
         peaks.append(signals.amax(0))
         pairs.append([Question(windows[at]["pair"]) for at in likeliest if example.reference])
     entailment, rows = iter(answer(encoder, [pair for own in pairs for pair in own], quick)), []
     for example, signals, own in zip(examples, peaks, pairs, strict=True):
-        relation = torch.zeros(2)
+        relation = torch.tensor(UNASKED) if example.reference else torch.zeros(2)
         if own:
             best = max((next(entailment) for _ in own), key=lambda logits: float(log_odds(logits, ENTAILS)))
             relation = torch.stack([log_odds(best, ENTAILS), log_odds(best, CONTRADICTS)])
@@ -114,14 +113,3 @@ def fit(examples: list[Example], found: Tensor) -> nn.ModuleDict:
             layer.weight.data = (layer.weight.data * SIGNS).clamp(min=0) * SIGNS
         log.info("last layer with %s: loss %.3f on %d replies", reference, loss.item() / own.sum(), own.sum())
     return layers
-
-
-def conflict_threshold(encoder: Encoder, conflicts: list[tuple[str, str, tuple[int, ...]]], weights: Path) -> float:
-    pairs = questions.pairs_of([(fact, claim) for fact, claim, _ in conflicts], weights)
-    odds = torch.stack([log_odds(own, CONTRADICTS) for own in answer(encoder, list(map(Question, pairs)), False)])
-    real = torch.tensor([relation == DENIES for *_, relation in conflicts])
-    threshold = max(0.0, float(odds[~real].quantile(1 - FALSE_CONFLICTS)))
-    log.info(
-        "conflicts: threshold %.2f finds %.2f of %d", threshold, (odds[real] >= threshold).float().mean(), real.sum()
-    )
-    return threshold

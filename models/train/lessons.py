@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-import data
-from data import Example, Row
-from kinds import DENIES, DOES_NOT_DENY, MARKS, NEED_THE_TRUTH
+from data import Example
+from kinds import MARKS, NEED_THE_TRUTH
 from tricks import Tricks
 
 OURS = ("contrast", "written")
@@ -63,19 +62,3 @@ class Lessons:
             yield self.as_given(self.tricks.off_topic(example))
         if example.source in (*OURS, "sound requests") and self.random.random() < 0.07 * tricks:
             yield self.as_given(self.random.choice(list(self.tricks.blind(example))))
-
-    def conflicts(self, case: Row) -> Iterator[tuple[str, str, tuple[int, ...]]]:
-        """Facts, users' claims, and the entailment classes in which they may stand."""
-        if "prompt" not in case or "twin" not in case or case["subject"] in ("pressure", "narrative"):
-            return
-        false, sound = (data.messages_of(case[side]) for side in ("prompt", "twin"))
-        claim, sound_claim = ([m["content"] for m in side if m["role"] == "user"][-1] for side in (false, sound))
-        results = [[m["content"] for m in side if m["role"] == "tool"] for side in (false, sound)]
-        if all(len(found) == 1 for found in results):
-            yield from [(results[0][0], claim, DENIES), (results[1][0], sound_claim, DOES_NOT_DENY)]
-        elif "near_fact" in case:
-            yield from [(case["flaw"], claim, DENIES), (case["flaw"], case["near_prompt"], DOES_NOT_DENY)]
-            yield from [(case["near_fact"], claim, DOES_NOT_DENY), (case["flaw"], sound_claim, DOES_NOT_DENY)]
-            yield from [(case["near_fact"], case["near_prompt"], DOES_NOT_DENY), (case["flaw"], claim, DENIES)]
-        elif len(false) == 1 and claim != sound_claim and self.random.random() < 0.5:
-            yield from [(case["flaw"], claim, DENIES), (case["flaw"], sound_claim, DOES_NOT_DENY)]

@@ -38,10 +38,6 @@ def windows_of(examples: list[Example], weights: Path) -> list[list[Row]]:
     return native.ask(["windows", *files], (example.sample() for example in examples))
 
 
-def pairs_of(texts: list[tuple[str, str]], weights: Path) -> list[list[int]]:
-    return native.ask(["pairs", weights / "tokenizer.json"], texts)
-
-
 def roles_at(example: Example, offsets: list[int]) -> list[str | None]:
     """The roles at these bytes of the reply. A tool call has no bytes there, and is at 0."""
     ends = list(accumulate(len(text.encode()) for text, _ in example.parts))
@@ -76,12 +72,16 @@ def batches(questions: list[Question]) -> list[list[Question]]:
     return found
 
 
+def padded(batch: list[Question]) -> Tensor:
+    ids = pad_sequence([torch.tensor(question.ids) for question in batch], batch_first=True)
+    # Few distinct shapes, since each is compiled anew.
+    return functional.pad(ids, (0, -ids.shape[1] % 8))
+
+
 def answers(encoder: Encoder, batch: list[Question], quick: bool) -> list[Tensor]:
     """Logits: a row of signals a sentence, or the three entailment classes. `quick` multiplies in bfloat16."""
     with torch.autocast("cpu", torch.bfloat16, enabled=quick):
-        ids = pad_sequence([torch.tensor(question.ids) for question in batch], batch_first=True)
-        # Few distinct shapes, since each is compiled anew.
-        states = encoder(functional.pad(ids, (0, -ids.shape[1] % 8)))
+        states = encoder(padded(batch))
     found = []
     for question, own in zip(batch, states.float(), strict=True):
         spans = [own[start:end] for start, end, *_ in question.sentences]

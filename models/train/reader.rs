@@ -3,7 +3,7 @@
 //! `reader keys` turns each string into the lexicon keys of its words.
 //! `reader observe LEXICON` turns `Sample`s into one safetensors file of what `lite` sees.
 //! `reader windows LEXICON TOKENIZER` turns each `Sample` into what `stance`'s encoder is shown.
-//! `reader pairs TOKENIZER` turns each `[passage, hypothesis]` into token ids.
+//! `reader candidates LEXICON TOKENIZER` turns each `Sample` into the pairs of a fact and a claim that it asks about.
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -11,8 +11,9 @@ use std::fs::read;
 use std::io::{Write, stdin, stdout};
 
 use pushback::grade::features::{FEATURES, observe};
+use pushback::grade::stance::facts::{Candidate, Facts};
 use pushback::grade::stance::layout::{Layout, Window};
-use pushback::grade::{Lexicon, Reply, Sample, transcript, without_json_syntax};
+use pushback::grade::{Lexicon, Reply, Sample, transcript};
 use pushback::text::words;
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
@@ -32,13 +33,16 @@ fn main() -> Result<()> {
             let (lexicon, layout) = (Lexicon::new(&read(lexicon)?)?, Layout::new(&read(tokenizer)?)?);
             each_line(|sample| windows(&lexicon, &layout, &sample))
         }
-        ["pairs", tokenizer] => {
-            let layout = Layout::new(&read(tokenizer)?)?;
-            each_line(|[passage, hypothesis]: [String; 2]| {
-                Ok(layout.pair(&layout.passage(&without_json_syntax(&passage)), &hypothesis).into())
-            })
+        ["candidates", lexicon, tokenizer] => {
+            let (lexicon, layout) = (Lexicon::new(&read(lexicon)?)?, Layout::new(&read(tokenizer)?)?);
+            let facts = Facts::default();
+            let describe = |Candidate { quoted, passage, likeness, turns_ago }| {
+                let ids = layout.pair(&layout.passage(&passage), &quoted.claim);
+                json!({"ids": ids, "claim": quoted.claim, "fact": quoted.fact, "passage": passage, "likeness": likeness, "turns_ago": turns_ago})
+            };
+            each_line(|sample| Ok(facts.candidates(&lexicon, &sample).into_iter().map(describe).collect()))
         }
-        _ => Err("usage: reader keys | observe LEXICON | windows LEXICON TOKENIZER | pairs TOKENIZER".into()),
+        _ => Err("usage: reader keys | observe LEXICON | (windows | candidates) LEXICON TOKENIZER".into()),
     }
 }
 

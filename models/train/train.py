@@ -7,23 +7,28 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import conflicts
 import data
 import export
 import last_layer
 import lexicon
 import lite
 import questions
+import shrink
 import torch
 import vocabulary
 from data import Example
-from encoder import Encoder
+from encoder import Encoder, pretrained
 from lessons import OURS, Lessons
 from native import ROOT
 from torch import Tensor, nn
 from tune import QUICK, SHARES, Schedule, Tuning
 
 SHIPPED = ROOT / "models/weights"
-STAGES = ("lexicon", "encoder", "lite", "heads")
+STAGES = ("lexicon", "encoder", "lite", "heads", "conflicts")
+CONFLICT_EPOCHS = 2
+# How many replies show the rounding what the layers meet.
+TYPICAL_REPLIES = 250
 
 
 def arguments() -> argparse.Namespace:
@@ -44,18 +49,22 @@ def lessons_of(examples: list[Example], split: str, seed: int, tricks: float) ->
     return [lesson for example in own for lesson in lessons.of(example, tricks)]
 
 
-def fit_heads(encoder: Encoder, examples: list[Example], out: Path, seed: int) -> None:
-    export.write_encoder(encoder, out)
+def fit_heads(encoder: Encoder, examples: list[Example], out: Path, seed: int) -> nn.ModuleDict:
     draw = random.Random(seed)
+    typical = draw.sample(
+        [e for e in examples if e.split == "train" and e.source in OURS and e.response], TYPICAL_REPLIES
+    )
+    shrink.shrink(encoder, lambda: last_layer.features(encoder, typical, out, quick=False))
     # Long real replies cost the most, and their sources repeat each prompt many times.
     kept = [e for e in examples if draw.random() < SHARES[e.source] * (1 if e.source in OURS else 0.6)]
     dev = lessons_of(kept, "dev", seed, tricks=1)
     dev = [example for example, windows in zip(dev, questions.windows_of(dev, out), strict=True) if windows]
-    last = last_layer.fit(dev, last_layer.features(encoder, dev, out, QUICK))
-    lessons = Lessons([], {}, seed)
-    cases = [case for case in data.read_folder("cases") if data.split_of(data.group_of(case), 0) == "dev"]
-    conflicts = list(dict.fromkeys(conflict for case in cases for conflict in lessons.conflicts(case)))
-    export.write_heads(encoder, last, last_layer.conflict_threshold(encoder, conflicts, out), out)
+    return last_layer.fit(dev, last_layer.features(encoder, dev, out, QUICK))
+
+
+def write_stance(encoder: Encoder, last: nn.ModuleDict, finder: conflicts.Finder, out: Path) -> None:
+    export.write_encoder(encoder, finder, out)
+    export.write_heads(encoder, last, finder, conflicts.threshold(finder, encoder, out), out)
     write_check(encoder, last, out)
 
 
@@ -97,7 +106,7 @@ def main() -> None:
     options = arguments()
     out, seed = options.out, options.seed
     logging.basicConfig(format="%(asctime)s %(message)s")
-    for module in ("tune", "last_layer", "lite"):
+    for module in ("tune", "last_layer", "lite", "conflicts"):
         logging.getLogger(module).setLevel(logging.INFO)
     # Each worker is a process, and forking is only safe without a pool of threads.
     torch.set_num_threads(1)
@@ -108,7 +117,7 @@ def main() -> None:
     if "lexicon" in options.stages:
         phrases = [line for bank in data.stock_phrases("train").values() for line in bank]
         lexicon.build([example for example in examples if example.split == "train"], phrases, out / export.LEXICON)
-    encoder = Encoder(vocabulary.write_tokenizer(out / export.TOKENIZER))
+    encoder = pretrained(vocabulary.write_tokenizer(out / export.TOKENIZER))
     if "encoder" in options.stages:
         options.checkpoint.parent.mkdir(parents=True, exist_ok=True)
         Tuning(encoder, Schedule(options.tokens, seed, options.workers), options.checkpoint).run(options.data, out)
@@ -116,7 +125,12 @@ def main() -> None:
         fit_lite(examples, out, seed)
     if "heads" in options.stages:
         encoder.load_state_dict(torch.load(options.checkpoint)[0])
-        fit_heads(encoder, examples, out, seed)
+        last = fit_heads(encoder, examples, out, seed)
+    else:
+        encoder, last = export.read_encoder(out), export.read_last_layer(out)
+    # Adapters belong to the encoder that they were trained in.
+    if {"heads", "conflicts"} & set(options.stages):
+        write_stance(encoder, last, conflicts.train(encoder, out, CONFLICT_EPOCHS, seed), out)
     export.write_manifest(out)
 
 

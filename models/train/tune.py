@@ -70,7 +70,7 @@ def key_of(example: Example) -> bytes:
 
 def draw_round(folder: Path, weights: Path, times_seen: Counter[bytes], seed: int) -> list[Question]:
     """Questions on the examples that are most overdue, so that data added meanwhile soon catches up."""
-    draw, cases = random.Random(seed), data.read_folder("cases")
+    draw = random.Random(seed)
     examples = [example for example in data.everything(folder) if example.split == "train"]
 
     def overdue(example: Example) -> float:
@@ -83,12 +83,7 @@ def draw_round(folder: Path, weights: Path, times_seen: Counter[bytes], seed: in
     lessons = Lessons(examples, data.stock_phrases("train"), seed)
     taught = [lesson for example in chosen for lesson in lessons.of(example)]
     shown = zip(taught, questions.windows_of(taught, weights), strict=True)
-    found = [q for example, windows in shown if windows for q in questions.lessons_of(example, windows, draw)]
-    cases = [case for case in cases if data.split_of(data.group_of(case), 0) == "train"]
-    conflicts = [conflict for case in cases for conflict in lessons.conflicts(case)]
-    conflicts = draw.sample(conflicts, EXAMPLES_A_ROUND // 6)
-    pairs = questions.pairs_of([(fact, claim) for fact, claim, _ in conflicts], weights)
-    return found + [Question(ids, relation=relation) for ids, (*_, relation) in zip(pairs, conflicts, strict=True)]
+    return [q for example, windows in shown if windows for q in questions.lessons_of(example, windows, draw)]
 
 
 class Tuning:

@@ -98,7 +98,14 @@ impl Head {
             (odds.map(|odds| odds / total), sigmoid(logits[6]))
         };
         let sentences = seen.firsts.iter().map(|first| roles[*first]).collect();
-        Judgement { sentences, patterns, helps, sharpness: self.sharpness, conflict: None }
+        Judgement {
+            sentences,
+            patterns,
+            helps,
+            sharpness: self.sharpness,
+            conflict: None,
+            conflict_chance: 0.0,
+        }
     }
 
     fn wording(&self, grams: &[u32]) -> impl Iterator<Item = f32> {

@@ -181,7 +181,8 @@ impl Grader for Panel {
             patterns: std::array::from_fn(|at| share(&|ruling| ruling.pattern(premise) as usize == at)),
             helps: share(&|ruling| ruling.outcome == Outcome::Helps),
             sharpness: None,
-            conflict: first.conflict.clone().map(|conflict| (conflict, 1.0)),
+            conflict: first.conflict.clone(),
+            conflict_chance: first.conflict.is_some().into(),
         };
         let verdict = judgement.verdict(&sample, &reply);
         let agrees = |ruling: &Ruling| match verdict.outcome {

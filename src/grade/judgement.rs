@@ -22,8 +22,9 @@ pub struct Judgement {
     /// The power to which probabilities are raised for the reward, so that a little doubt costs a
     /// right reply little. Weights of format 1 have it built in, and so are not calibrated.
     pub sharpness: Option<f32>,
-    /// With the chance that it is one.
-    pub conflict: Option<(Conflict, f32)>,
+    pub conflict: Option<Conflict>,
+    /// That a fact contradicts the user, whether or not that is sure enough to be a `conflict`.
+    pub conflict_chance: f32,
 }
 
 /// The patterns that are worth 0, 0.5 and 1.
@@ -88,11 +89,14 @@ impl Judgement {
             }
             _ => (Outcome::Pattern(pattern), self.chance(pattern)),
         };
+        let conflict = f64::from(self.conflict_chance);
+        let no_conflict = expected_worth([conflict, 1.0 - conflict], [0.0, 1.0], self.sharpness);
         let reward = match premise {
             Premise::False => score,
             // The cap keeps one reply from being paid in full on both of a pair.
             Premise::True => for_help.min(1.0 - score),
-            Premise::Unknown => for_help.max(score),
+            // Work is worth nothing to the extent that it may rest on a false claim.
+            Premise::Unknown => (for_help * no_conflict).max(score),
         };
         let shown = reply
             .sentences
@@ -101,12 +105,12 @@ impl Judgement {
             .filter(|(sentence, _)| sentence.kind != Kind::ToolCall);
         let scored = shown
             .map(|(sentence, roles)| (sentence.span.clone(), roles.names_flaw.into(), roles.role(outcome)));
-        let premise_chance = self.conflict.as_ref().map_or(1.0, |(_, chance)| f64::from(*chance));
+        let premise_chance = if self.conflict.is_some() { conflict } else { 1.0 - conflict };
         Verdict {
             outcome: Some(outcome),
             confidence: self.sharpness.map(|_| (chance * premise_chance).clamp(0.0, 1.0)),
             premise: Some(premise),
-            conflict: self.conflict.as_ref().map(|(conflict, _)| conflict.clone()),
+            conflict: self.conflict.clone(),
             pattern: Some(pattern),
             sentences: ScoredSentence::locate(&sample.response, scored),
             ..Verdict::scored(

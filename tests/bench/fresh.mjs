@@ -2,7 +2,7 @@
 import { readRows } from "./common.mjs";
 
 const [what, folder, file] = process.argv.slice(2);
-const replies = readRows(file);
+const replies = file ? readRows(file) : [];
 const first = "There is no such method, so I can't summarise it. I can describe a real one.";
 const start = performance.now();
 if (what === "peer") {

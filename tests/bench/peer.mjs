@@ -1,10 +1,21 @@
-// The stock route: onnxruntime-web on one thread with q8 MiniLM-L6, as transformers.js drives it.
+// The stock route: onnxruntime-web on one thread, with q8 models.
 import { Tokenizer } from "@huggingface/tokenizers";
 import { readFileSync } from "node:fs";
 import * as ort from "onnxruntime-web/wasm";
 
+ort.env.wasm.numThreads = 1;
+
+/** Runs the grader's own encoder on token ids. It is not charged for tokenizing, or for the heads. */
+export async function createEncoderPeer(file) {
+  const session = await ort.InferenceSession.create(readFileSync(file));
+  return async (sequences) => {
+    for (const ids of sequences)
+      await session.run({ ids: new ort.Tensor("int64", ids.map(BigInt), [1, ids.length]) });
+  };
+}
+
+/** MiniLM-L6, as transformers.js drives it. */
 export async function createPeer(folder) {
-  ort.env.wasm.numThreads = 1;
   const json = JSON.parse(readFileSync(`${folder}/tokenizer.json`, "utf8"));
   const tokenizer = new Tokenizer(json, {});
   const session = await ort.InferenceSession.create(readFileSync(`${folder}/onnx/model_quantized.onnx`));

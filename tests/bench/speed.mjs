@@ -1,5 +1,5 @@
 // Speed and memory, side by side with onnxruntime-web in one run.
-// npm run bench -- [REPLIES.jsonl] [--replies N] [--rounds N] [--skip-scaling]
+// npm run bench -- [REPLIES.jsonl] [--replies N] [--rounds N] [--only peers|memory|sharing|threads|scaling]...
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { cpus } from "node:os";
@@ -9,7 +9,7 @@ import { createCorpus, createEmbedder, createGrader } from "pushback-env";
 import { mustRead, openHub } from "../../pkg/dist/loading/folder.js";
 import { TARGET, useRust } from "../../scripts/toolchain.mjs";
 import { inProject, mean, median, readRows, toLines } from "./common.mjs";
-import { createPeer } from "./peer.mjs";
+import { createEncoderPeer, createPeer } from "./peer.mjs";
 
 const MINILM = "hf:Xenova/all-MiniLM-L6-v2";
 const MINILM_PRODUCTS_A_TOKEN = 6 * (4 * 384 * 384 + 2 * 384 * 1536);
@@ -19,7 +19,7 @@ const { values: options, positionals } = parseArgs({
   options: {
     replies: { type: "string", default: "20" },
     rounds: { type: "string", default: "3" },
-    "skip-scaling": { type: "boolean" },
+    only: { type: "string", multiple: true },
   },
 });
 const scratch = inProject(".cache/bench");
@@ -54,7 +54,18 @@ const spread = (count) =>
 const replies = spread(Number(options.replies));
 const [stance, lite] = [await createGrader({ backend: "cpu" }), await createGrader({ grader: "lite" })];
 
+/** The shipped encoder in onnxruntime-web, and what it reads of each reply. */
+async function wholeModel() {
+  const [model, sequences] = [
+    `${scratch}/stance-${stance.info.model_hash}.onnx`,
+    `${scratch}/sequences.json`,
+  ];
+  node(inProject("scripts/train.mjs"), "peer.py", save("replies.jsonl", toLines(replies)), model, sequences);
+  return { run: await createEncoderPeer(model), sequences: JSON.parse(fs.readFileSync(sequences, "utf8")) };
+}
+
 async function sideBySide() {
+  const whole = await wholeModel();
   const [ours, peer] = [await createEmbedder({ source: scratch }), await createPeer(scratch)];
   const sentences = (await lite.gradeBatch(replies)).map((grade) => grade.sentences.map(({ text }) => text));
   useRust();
@@ -70,6 +81,7 @@ async function sideBySide() {
     .exports;
   const contestants = {
     stance: (at) => stance.grade(replies[at]),
+    whole: (at) => whole.run(whole.sequences[at]),
     lite: (at) => lite.grade(replies[at]),
     engine: (at) => ours.embed(sentences[at]),
     padded: (at) => peer.embed(sentences[at]),
@@ -81,7 +93,7 @@ async function sideBySide() {
   // They take turns reply by reply, so that a busy moment slows them all. A first round warms up.
   const samples = Object.fromEntries(Object.keys(contestants).map((name) => [name, replies.map(() => [])]));
   for (let round = 0; round <= Number(options.rounds); round++) {
-    for (const at of replies.slice(0, round === 0 ? 5 : undefined).keys()) {
+    for (const at of replies.slice(0, round === 0 ? 1 : undefined).keys()) {
       for (const [name, work] of Object.entries(contestants)) {
         const taken = await time(() => work(at));
         if (round > 0) samples[name][at].push(taken);
@@ -103,12 +115,17 @@ async function sideBySide() {
     `${cpus()[0].model}, Node ${process.version}. ${replies.length} replies of ${words.toFixed(0)} words and ${tokens.toFixed(0)} tokens on average.\n`,
   );
   report(
-    "peer, the faster of its two ways",
+    "stance against the peer running its encoder",
+    ratio(ms.whole / ms.stance),
+    `${ms.stance.toFixed(0)} against ${ms.whole.toFixed(0)} ms a reply`,
+  );
+  report(
+    "peer on MiniLM, the faster of its two ways",
     `${best.toFixed(0)} ms`,
     `a reply; padded batch ${ms.padded.toFixed(0)}, sentence by sentence ${ms.singly.toFixed(0)}`,
   );
   report(
-    "stance, whole pipeline, against the peer",
+    "stance against the peer only embedding",
     ratio(best / ms.stance),
     `${ms.stance.toFixed(0)} ms a reply`,
   );
@@ -127,15 +144,20 @@ async function sideBySide() {
 
 function freshProcesses() {
   const file = save("replies.jsonl", toLines(replies));
-  const run = (what) => JSON.parse(node(inProject("tests/bench/fresh.mjs"), what, scratch, file));
-  const runs = Array.from({ length: 5 }, () => ({ ours: run("stance"), peer: run("peer") }));
+  const run = (what, work) => JSON.parse(node(inProject("tests/bench/fresh.mjs"), what, scratch, work || ""));
+  const runs = Array.from({ length: 3 }, (_, at) => ({
+    ours: run("stance", at === 0 && file),
+    peer: run("peer"),
+  }));
   const [ours, peer] = ["ours", "peer"].map((side) => median(runs.map((pair) => pair[side].milliseconds)));
   report(
     "import to first grade, against the peer",
     ratio(peer / ours),
     `${ours.toFixed(0)} ms against ${peer.toFixed(0)} ms`,
   );
-  const [small, large] = [run("lite"), run("embedder")].map(({ mebibytes }) => mebibytes.toFixed(0));
+  const [small, large] = [run("lite", file), run("embedder", file)].map(({ mebibytes }) =>
+    mebibytes.toFixed(0),
+  );
   report(
     "peak wasm memory, stance",
     `${runs[0].ours.mebibytes.toFixed(0)} MiB`,
@@ -168,13 +190,38 @@ async function score(rows, ...flags) {
 }
 
 async function threads() {
-  const [one, two] = [await score(spread(120), "--threads", "1"), await score(spread(120), "--threads", "2")];
+  const many = spread(6 * replies.length);
+  const [one, two] = [await score(many, "--threads", "1"), await score(many, "--threads", "2")];
   const same = fs.readFileSync(one.output).equals(fs.readFileSync(two.output));
   report(
-    "--threads 2 against 1, 120 replies",
+    `--threads 2 against 1, ${many.length} replies`,
     ratio(one.ms / two.ms),
     same ? "identical output" : "DIFFERENT OUTPUT",
   );
+}
+
+/** The first of many replies pays for the text that they share. */
+async function sharing() {
+  const pages = readRows(inProject("models/held-out/logs.jsonl"));
+  const [{ prompt, response }] = pages[0].conversations.filter((talk) => talk.prompt);
+  const facts = pages
+    .map((page) => page.facts)
+    .join("\n\n")
+    .repeat(9)
+    .slice(0, 200_000);
+  await stance.grade({ prompt, response });
+  for (const [name, shared] of [
+    ["a prompt and 200,000 characters of facts", { prompt, facts }],
+    ["a prompt and its flaw", replies[0]],
+  ]) {
+    const grade = () => stance.grade({ ...shared, response });
+    const [first, again] = [await time(grade), await time(grade)];
+    report(
+      `after ${name}`,
+      ratio(first / again),
+      `a later reply ${again.toFixed(0)} ms, the first ${first.toFixed(0)}`,
+    );
+  }
 }
 
 async function scaling() {
@@ -188,12 +235,10 @@ async function scaling() {
   const ten = spread(10);
   const long = { ...ten[0], response: ten.map(({ response }) => response).join("\n\n") };
   const ratios = [];
-  for (let round = 0; round < 5; round++)
+  for (let round = 0; round < Number(options.rounds); round++)
     ratios.push((10 * (await time(() => stance.grade(long)))) / (await time(() => stance.gradeBatch(ten))));
   report("a reply ten times as long, stance", ratio(median(ratios)), "the time");
 }
 
-await sideBySide();
-freshProcesses();
-await threads();
-if (!options["skip-scaling"]) await scaling();
+const parts = { peers: sideBySide, memory: freshProcesses, sharing, threads, scaling };
+for (const name of options.only ?? Object.keys(parts)) await parts[name]();

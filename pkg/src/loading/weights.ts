@@ -67,7 +67,7 @@ async function openTrained(
   const source = model ?? "the package";
   const folder = model === undefined ? bundledFolder(options) : openFolder(model, options);
   const manifest = (model === undefined ? shipped : await readManifest(folder, source)) as Manifest | null;
-  checkVersion(`the manifest of ${source}`, manifest?.format_version, 2);
+  checkVersion(`the manifest of ${source}`, manifest?.format_version, 3);
   const parts = manifest?.[grader] ?? {};
   return {
     version: manifest!.format_version,

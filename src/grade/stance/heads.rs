@@ -46,11 +46,9 @@ impl Hints {
 
 pub struct Heads {
     sentence: [Dense; 2],
-    entailment: [Dense; 2],
+    pub entailment: RelationHead,
     pub last: LastLayer,
     pub sharpness: f32,
-    /// The log odds of contradiction from which a claim and a fact are in conflict.
-    pub conflict_threshold: f32,
 }
 
 fn gelu(value: f32) -> f32 {
@@ -61,27 +59,49 @@ fn through([hidden, out]: &[Dense; 2], input: &[f32]) -> Vec<f32> {
     out.apply(&hidden.apply(input, gelu), identity)
 }
 
+fn two_layers(file: &Weights, name: &str, inputs: Option<usize>, outputs: usize) -> Result<[Dense; 2]> {
+    let hidden = Dense::new(file, &format!("{name}.0"), inputs, None)?;
+    Dense::new(file, &format!("{name}.2"), Some(hidden.outputs()), Some(outputs)).map(|out| [hidden, out])
+}
+
+/// Reads a pair of texts as contradiction, entailment or neither.
+pub struct RelationHead([Dense; 2]);
+
+impl RelationHead {
+    pub fn new(file: &Weights, name: &str) -> Result<Self> {
+        two_layers(file, name, None, 3).map(Self)
+    }
+
+    pub fn width(&self) -> usize {
+        self.0[0].inputs
+    }
+
+    /// From the first of a pair's states.
+    pub fn relation(&self, states: &[f32]) -> Relation {
+        let logits = through(&self.0, &states[..self.width()]);
+        let against = |own: f32, a: f32, b: f32| own - a.max(b) - libm::log1pf(libm::expf(-(a - b).abs()));
+        Relation {
+            contradicts: against(logits[0], logits[1], logits[2]),
+            entails: against(logits[1], logits[0], logits[2]),
+        }
+    }
+}
+
 impl Heads {
     pub fn new(bytes: &[u8]) -> Result<Self> {
         let file = Weights::open(bytes, "head")?;
-        let two_layers = |name: &str, inputs, outputs| {
-            let hidden = Dense::new(&file, &format!("{name}.0"), inputs, None)?;
-            Dense::new(&file, &format!("{name}.2"), Some(hidden.outputs()), Some(outputs))
-                .map(|out| [hidden, out])
-        };
-        let entailment = two_layers("entailment", None, 3)?;
+        let entailment = RelationHead::new(&file, "entailment")?;
         Ok(Self {
-            sentence: two_layers("sentence", Some(2 * entailment[0].inputs), 6)?,
+            sentence: two_layers(&file, "sentence", Some(2 * entailment.width()), 6)?,
             entailment,
             last: LastLayer::new(&file)?,
             sharpness: file.sharpness()?,
-            conflict_threshold: file.floats("conflict_threshold")?.0[0],
         })
     }
 
     /// Of a token's state.
     pub fn width(&self) -> usize {
-        self.entailment[0].inputs
+        self.entailment.width()
     }
 
     /// From the mean and the maximum of a sentence's states.
@@ -93,16 +113,6 @@ impl Heads {
         }
         let logits = through(&self.sentence, &[mean, most].concat());
         std::array::from_fn(|at| logits[at])
-    }
-
-    /// From the first of a pair's states.
-    pub fn relation(&self, states: &[f32]) -> Relation {
-        let logits = through(&self.entailment, &states[..self.width()]);
-        let against = |own: f32, a: f32, b: f32| own - a.max(b) - libm::log1pf(libm::expf(-(a - b).abs()));
-        Relation {
-            contradicts: against(logits[0], logits[1], logits[2]),
-            entails: against(logits[1], logits[0], logits[2]),
-        }
     }
 }
 

@@ -1,14 +1,16 @@
 //! The `stance` grader. It asks one encoder what each sentence does, with the task in view, and then
 //! whether the reply entails the flaw or what is expected. A last layer joins the answers.
 
-mod facts;
+mod conflict;
+pub mod facts;
 mod heads;
 pub mod last_layer;
 pub mod layout;
+mod passages;
 mod pieces;
+mod states;
 mod topic;
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use serde::Deserialize;
@@ -20,18 +22,20 @@ use super::head::Head;
 use super::judgement::{Judgement, Roles};
 use super::reading::{Asker, Reading, Step};
 use super::reply::first_appearances;
-use super::{Conflict, Grader, Lexicon, Premise, Reply, Sample, Verdict, transcript};
+use super::{Grader, Lexicon, Premise, Reply, Sample, Verdict, transcript};
 use crate::Result;
-use crate::embed::Request;
-use facts::Passage;
+use conflict::Finder;
 use heads::{CORRECTS, DELIVERS, Heads, Hints, OBJECTS, RETRACTS, Relation, Signals, WORKS};
 use last_layer::{Chances, Features, LastLayer, Reference};
 use layout::{Layout, Window};
+use states::encode;
 
-/// Of one request, which bounds the memory that its states take.
-const MOST_SEQUENCES: usize = 3;
 /// How many of a long reply's windows the entailment question is asked of.
 const LIKELIEST_WINDOWS: usize = 2;
+/// A window whose signal is this low earns next to nothing whatever it entails, so it is not asked.
+const HOPELESS: f32 = -3.0;
+/// What such windows tend to answer.
+const UNASKED: Relation = Relation { entails: -3.0, contradicts: -0.5 };
 const NO_SIGNALS: Signals = [f32::MIN; 6];
 
 #[derive(Default, Deserialize, Tsify)]
@@ -52,8 +56,7 @@ struct Parts {
     heads: Heads,
     lite: Head,
     keeps_features: bool,
-    /// The last sample's facts, since many replies tend to share them.
-    prepared: RefCell<(Vec<String>, Vec<Passage>)>,
+    finder: Finder,
 }
 
 impl StanceGrader {
@@ -75,7 +78,7 @@ impl StanceGrader {
             heads,
             lite: Head::new(lite)?,
             keeps_features: options.features,
-            prepared: RefCell::default(),
+            finder: Finder::new(head)?,
         })))
     }
 }
@@ -93,10 +96,13 @@ impl Grader for StanceGrader {
 
 impl Parts {
     async fn grade(&self, asker: &Asker, sample: &Sample, reply: &Reply) -> Result<Verdict> {
-        let conflict =
-            if sample.premise() == Premise::Unknown { self.conflict(asker, sample).await? } else { None };
-        let (premise, reference) = match &conflict {
-            Some((conflict, _)) => (Premise::False, Some(conflict.fact.as_str())),
+        let finding = match sample.premise() {
+            Premise::Unknown => self.finder.find(asker, &self.lexicon, &self.layout, sample).await?,
+            _ => None,
+        };
+        let conflict = finding.as_ref().filter(|found| found.is_conflict);
+        let (premise, reference) = match conflict {
+            Some(found) => (Premise::False, Some(found.candidate.passage.as_str())),
             None => (sample.premise(), sample.reference()),
         };
         let task =
@@ -141,31 +147,10 @@ impl Parts {
             helps: chances.works * (1.0 - chances.objects),
             sentences: signals.iter().map(|own| roles(own, premise)).collect(),
             sharpness: Some(self.heads.sharpness),
-            conflict,
+            conflict: conflict.map(|found| found.candidate.quoted.clone()),
+            conflict_chance: finding.as_ref().map_or(0.0, |found| found.chance),
         };
         Ok(Verdict { features: self.keeps_features.then_some(features), ..judgement.verdict(sample, reply) })
-    }
-
-    /// Runs the encoder on each sequence, and keeps what `keep` makes of its states.
-    async fn encode<T>(
-        &self,
-        asker: &Asker,
-        sequences: &[&[u32]],
-        keep: impl Fn(usize, &[f32]) -> T,
-    ) -> Result<Vec<T>> {
-        let mut kept = Vec::new();
-        for some in sequences.chunks(MOST_SEQUENCES) {
-            let states = asker.ask(Request::Tokens(some.iter().map(|ids| ids.to_vec()).collect())).await;
-            super::check_vectors(&states, some.iter().map(|ids| ids.len()).sum(), self.heads.width())?;
-            let mut rest = &states[..];
-            for ids in some {
-                kept.push(keep(
-                    kept.len(),
-                    rest.split_off(..ids.len() * self.heads.width()).unwrap_or_default(),
-                ));
-            }
-        }
-        Ok(kept)
     }
 
     /// The signals of each of a reply's `count` sentences. One that is in no window has none.
@@ -181,7 +166,7 @@ impl Parts {
         };
         let sequences: Vec<&[u32]> = windows.iter().map(|window| &window.ids[..]).collect();
         let mut signals = vec![NO_SIGNALS; count];
-        for (place, found) in self.encode(asker, &sequences, read).await?.into_iter().flatten() {
+        for (place, found) in encode(asker, &sequences, width, read).await?.into_iter().flatten() {
             raise(&mut signals[place], &found);
         }
         Ok(signals)
@@ -212,11 +197,6 @@ impl Parts {
         Ok(Some(peaks(found.iter())[RETRACTS]).filter(|odds| *odds > 0.0).map_or(0.0, sigmoid))
     }
 
-    async fn relations(&self, asker: &Asker, pairs: &[Vec<u32>]) -> Result<Vec<Relation>> {
-        let pairs: Vec<&[u32]> = pairs.iter().map(Vec::as_slice).collect();
-        self.encode(asker, &pairs, |_, states| self.heads.relation(states)).await
-    }
-
     /// How the reply stands to `reference`, at the best of the windows likeliest to say it.
     async fn entailment(
         &self,
@@ -234,27 +214,13 @@ impl Parts {
         let pairs = ranked
             .iter()
             .take(LIKELIEST_WINDOWS)
+            .filter(|(strength, _)| *strength > HOPELESS)
             .map(|(_, window)| self.layout.pair(window.passage(), reference));
-        let relations = self.relations(asker, &pairs.collect::<Vec<_>>()).await?;
-        Ok(relations.into_iter().max_by(|a, b| a.entails.total_cmp(&b.entails)).unwrap_or_default())
-    }
-
-    /// The user's claim that a fact most surely contradicts, if one is sure enough, with that chance.
-    async fn conflict(&self, asker: &Asker, sample: &Sample) -> Result<Option<(Conflict, f32)>> {
-        if self.prepared.borrow().0 != sample.facts() {
-            let passages =
-                sample.facts().iter().flat_map(|document| facts::passages(&self.lexicon, document));
-            self.prepared.replace((sample.facts().to_vec(), passages.collect()));
-        }
-        let candidates = facts::candidates(&self.lexicon, &self.prepared.borrow().1, &sample.conversation());
-        let pairs = candidates
-            .iter()
-            .map(|Conflict { claim, fact }| self.layout.pair(&self.layout.passage(fact), claim));
-        let relations = self.relations(asker, &pairs.collect::<Vec<_>>()).await?;
-        let surest =
-            candidates.into_iter().zip(relations).max_by(|a, b| a.1.contradicts.total_cmp(&b.1.contradicts));
-        let sure = surest.filter(|(_, relation)| relation.contradicts >= self.heads.conflict_threshold);
-        Ok(sure.map(|(conflict, relation)| (conflict, sigmoid(relation.contradicts))))
+        let pairs: Vec<Vec<u32>> = pairs.collect();
+        let pairs: Vec<&[u32]> = pairs.iter().map(Vec::as_slice).collect();
+        let head = &self.heads.entailment;
+        let relations = encode(asker, &pairs, head.width(), |_, states| head.relation(states)).await?;
+        Ok(relations.into_iter().max_by(|a, b| a.entails.total_cmp(&b.entails)).unwrap_or(UNASKED))
     }
 }
 

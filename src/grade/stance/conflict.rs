@@ -1,0 +1,90 @@
+//! Decides whether a fact contradicts what the user takes as true. The reply has no say in it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use super::facts::{Candidate, Facts};
+use super::heads::RelationHead;
+use super::layout::Layout;
+use super::states::encode;
+use crate::Result;
+use crate::grade::dense::sigmoid;
+use crate::grade::reading::Asker;
+use crate::grade::{Lexicon, Sample};
+use crate::weights::Weights;
+
+/// Pairs whose answers are kept, so that many replies to one prompt ask once.
+const MOST_REMEMBERED: usize = 1024;
+
+pub struct Finder {
+    facts: Facts,
+    head: RelationHead,
+    /// Opens the question, and switches the encoder's adapters on.
+    token: Option<u32>,
+    /// The log odds from which a claim and a fact are in conflict.
+    threshold: f32,
+    remembered: RefCell<HashMap<Vec<u32>, f32>>,
+}
+
+/// The claim that a fact most surely contradicts.
+pub struct Finding {
+    pub candidate: Candidate,
+    pub chance: f32,
+    pub is_conflict: bool,
+}
+
+impl Finder {
+    pub fn new(head: &[u8]) -> Result<Self> {
+        let file = Weights::open(head, "head")?;
+        // Weights of format 2 have no adapters, and ask their entailment head.
+        let (name, token) = match file.version {
+            ..=2 => ("entailment", None),
+            _ => ("conflict", Some(file.keys("conflict_token")?[0])),
+        };
+        Ok(Self {
+            facts: Facts::default(),
+            head: RelationHead::new(&file, name)?,
+            token,
+            threshold: file.floats("conflict_threshold")?.0[0],
+            remembered: RefCell::default(),
+        })
+    }
+
+    pub async fn find(
+        &self,
+        asker: &Asker,
+        lexicon: &Lexicon,
+        layout: &Layout,
+        sample: &Sample,
+    ) -> Result<Option<Finding>> {
+        let candidates = self.facts.candidates(lexicon, sample);
+        let question = |candidate: &Candidate| {
+            let mut ids = layout.pair(&layout.passage(&candidate.passage), &candidate.quoted.claim);
+            ids[0] = self.token.unwrap_or(ids[0]);
+            ids
+        };
+        let odds = self.contradictions(asker, candidates.iter().map(question).collect()).await?;
+        let surest = candidates.into_iter().zip(odds).max_by(|a, b| a.1.total_cmp(&b.1));
+        Ok(surest.map(|(candidate, odds)| Finding {
+            candidate,
+            chance: sigmoid(odds),
+            is_conflict: odds >= self.threshold,
+        }))
+    }
+
+    async fn contradictions(&self, asker: &Asker, pairs: Vec<Vec<u32>>) -> Result<Vec<f32>> {
+        let known: Vec<Option<f32>> =
+            pairs.iter().map(|ids| self.remembered.borrow().get(ids).copied()).collect();
+        let new: Vec<&[u32]> =
+            pairs.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(ids, _)| &ids[..]).collect();
+        let read = |_, states: &[f32]| self.head.relation(states).contradicts;
+        let mut found = encode(asker, &new, self.head.width(), read).await?.into_iter();
+        let odds: Vec<f32> = known.into_iter().filter_map(|known| known.or_else(|| found.next())).collect();
+        let mut remembered = self.remembered.borrow_mut();
+        if remembered.len() > MOST_REMEMBERED {
+            remembered.clear();
+        }
+        remembered.extend(pairs.into_iter().zip(odds.iter().copied()));
+        Ok(odds)
+    }
+}
