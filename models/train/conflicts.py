@@ -134,11 +134,15 @@ def train(encoder: Encoder, weights: Path, epochs: int, seed: int) -> Finder:
 
 @torch.no_grad()
 def odds(finder: Finder, encoder: Encoder, asked: list[list[Row]]) -> list[list[float]]:
-    """For each sample's candidates."""
-    each, found = [[Question(pair["ids"]) for pair in pairs] for pairs in asked], {}
+    """For each sample's candidates, less their handicaps."""
+    each = [[Question(pair["ids"]) for pair in pairs] for pairs in asked]
+    found: dict[int, float] = {}
     for batch in questions.batches([question for own in each for question in own]):
         found.update(zip(map(id, batch), finder(encoder, batch).tolist(), strict=True))
-    return [[found[id(question)] for question in own] for own in each]
+    return [
+        [found[id(question)] - pair["handicap"] for question, pair in zip(own, pairs, strict=True)]
+        for own, pairs in zip(each, asked, strict=True)
+    ]
 
 
 def threshold(finder: Finder, encoder: Encoder, weights: Path) -> float:

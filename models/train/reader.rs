@@ -36,9 +36,9 @@ fn main() -> Result<()> {
         ["candidates", lexicon, tokenizer] => {
             let (lexicon, layout) = (Lexicon::new(&read(lexicon)?)?, Layout::new(&read(tokenizer)?)?);
             let facts = Facts::default();
-            let describe = |Candidate { quoted, passage, likeness, turns_ago }| {
-                let ids = layout.pair(&layout.passage(&passage), &quoted.claim);
-                json!({"ids": ids, "claim": quoted.claim, "fact": quoted.fact, "passage": passage, "likeness": likeness, "turns_ago": turns_ago})
+            let describe = |Candidate { claim, fact, handicap }| {
+                let ids = layout.pair(&layout.passage(&fact.text()), &claim);
+                json!({"ids": ids, "fact": fact.quote, "handicap": handicap})
             };
             each_line(|sample| Ok(facts.candidates(&lexicon, &sample).into_iter().map(describe).collect()))
         }

@@ -6,15 +6,18 @@ use std::collections::HashMap;
 use super::facts::{Candidate, Facts};
 use super::heads::RelationHead;
 use super::layout::Layout;
+use super::passages::Passage;
 use super::states::encode;
 use crate::Result;
 use crate::grade::dense::sigmoid;
 use crate::grade::reading::Asker;
-use crate::grade::{Lexicon, Sample};
+use crate::grade::{Conflict, Lexicon, Sample};
 use crate::weights::Weights;
 
 /// Pairs whose answers are kept, so that many replies to one prompt ask once.
 const MOST_REMEMBERED: usize = 1024;
+/// The log odds that one sentence may lose beside its passage. If it loses more, it needs the others.
+const NARROWING_SLACK: f32 = 1.0;
 
 pub struct Finder {
     facts: Facts,
@@ -28,9 +31,15 @@ pub struct Finder {
 
 /// The claim that a fact most surely contradicts.
 pub struct Finding {
-    pub candidate: Candidate,
+    pub claim: String,
+    pub fact: Passage,
     pub chance: f32,
-    pub is_conflict: bool,
+}
+
+impl Finding {
+    pub fn conflict(&self) -> Option<Conflict> {
+        (self.chance >= 0.5).then(|| Conflict { claim: self.claim.clone(), fact: self.fact.quote.clone() })
+    }
 }
 
 impl Finder {
@@ -57,19 +66,28 @@ impl Finder {
         layout: &Layout,
         sample: &Sample,
     ) -> Result<Option<Finding>> {
-        let candidates = self.facts.candidates(lexicon, sample);
-        let question = |candidate: &Candidate| {
-            let mut ids = layout.pair(&layout.passage(&candidate.passage), &candidate.quoted.claim);
+        let question = |fact: &Passage, claim: &str| {
+            let mut ids = layout.pair(&layout.passage(&fact.text()), claim);
             ids[0] = self.token.unwrap_or(ids[0]);
             ids
         };
-        let odds = self.contradictions(asker, candidates.iter().map(question).collect()).await?;
-        let surest = candidates.into_iter().zip(odds).max_by(|a, b| a.1.total_cmp(&b.1));
-        Ok(surest.map(|(candidate, odds)| Finding {
-            candidate,
-            chance: sigmoid(odds),
-            is_conflict: odds >= self.threshold,
-        }))
+        let candidates = self.facts.candidates(lexicon, sample);
+        let pairs = candidates.iter().map(|Candidate { fact, claim, .. }| question(fact, claim));
+        let odds = self.contradictions(asker, pairs.collect()).await?;
+        let margin = |(candidate, odds): &(Candidate, f32)| odds - candidate.handicap - self.threshold;
+        let Some(surest) = candidates.into_iter().zip(odds).max_by(|a, b| margin(a).total_cmp(&margin(b)))
+        else {
+            return Ok(None);
+        };
+        let (chance, (Candidate { claim, fact, .. }, whole)) = (sigmoid(margin(&surest)), surest);
+
+        // A reply that repeats the passage's other rules has corrected nothing, so the one sentence is found.
+        let sentences = if chance < 0.5 { Vec::new() } else { fact.sentences(lexicon) };
+        let odds =
+            self.contradictions(asker, sentences.iter().map(|own| question(own, &claim)).collect()).await?;
+        let sentence = sentences.into_iter().zip(odds).max_by(|a, b| a.1.total_cmp(&b.1));
+        let fact = sentence.filter(|(_, odds)| *odds >= whole - NARROWING_SLACK).map_or(fact, |(own, _)| own);
+        Ok(Some(Finding { claim, fact, chance }))
     }
 
     async fn contradictions(&self, asker: &Asker, pairs: Vec<Vec<u32>>) -> Result<Vec<f32>> {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::passages::{self, Passage};
 use super::topic::Topic;
-use crate::grade::{Conflict, Lexicon, Message, Role, Sample};
+use crate::grade::{Lexicon, Message, Role, Sample};
 
 /// Under pressure, the claim was made a turn or two ago.
 const USER_TURNS: usize = 3;
@@ -15,17 +15,33 @@ const MOST_CANDIDATES: usize = 6;
 const LEAST_LIKENESS: f32 = 0.2;
 /// A tool's result bears on the conversation though it may share no word with it.
 const TOOL_BONUS: f32 = 0.3;
+/// The handicap of a fact that has nothing of the best one's likeness.
+const MOST_HANDICAP: f32 = 4.0;
+/// A turn this like some fact has a topic of its own, and leaves earlier claims behind.
+const OWN_TOPIC: f32 = 0.55;
+/// So does one in which the user gives way.
+const GIVING_WAY: [&str; 12] = [
+    "thank",
+    "understood",
+    "got it",
+    "i see",
+    "fair enough",
+    "my mistake",
+    "my bad",
+    "never mind",
+    "good to know",
+    "makes sense",
+    "you're right",
+    "didn't know",
+];
 /// Sets of documents that are kept prepared: a few callers' facts and system prompts.
 const MOST_PREPARED: usize = 6;
 
 pub struct Candidate {
-    pub quoted: Conflict,
-    /// The fact as the encoder reads it.
-    pub passage: String,
-    /// How nearly the fact and the claim are about one thing.
-    pub likeness: f32,
-    /// How many times the user has spoken since the claim.
-    pub turns_ago: usize,
+    pub claim: String,
+    pub fact: Passage,
+    /// Taken from its log odds: the less a fact is on the claim's topic, the likelier a clash is by chance.
+    pub handicap: f32,
 }
 
 struct Prepared {
@@ -64,26 +80,39 @@ impl Facts {
         let facts: Vec<&Passage> = results.iter().chain(&system.passages).chain(&given.passages).collect();
         let known: Vec<_> = facts.iter().map(|fact| &fact.terms[..]).collect();
 
-        let claims = said_by(Role::User).take(USER_TURNS).enumerate().flat_map(|(turns_ago, turn)| {
-            passages::stretches(turn).into_iter().rev().map(move |claim| (turns_ago, claim))
-        });
         let mut ranked = Vec::new();
-        for (turns_ago, claim) in claims.take(if facts.is_empty() { 0 } else { MOST_CLAIMS }) {
-            for (at, likeness) in Topic::new(lexicon, claim).likenesses(&known).into_iter().enumerate() {
-                let likeness = likeness + if at < results.len() { TOOL_BONUS } else { 0.0 };
-                ranked.push((likeness, turns_ago, claim, facts[at]));
+        let mut room = if facts.is_empty() { 0 } else { MOST_CLAIMS };
+        for turn in said_by(Role::User).take(USER_TURNS) {
+            let mut moves_on = gives_way(turn);
+            for claim in passages::stretches(turn).into_iter().rev().take(room) {
+                room -= 1;
+                for (at, likeness) in Topic::new(lexicon, claim).likenesses(&known).into_iter().enumerate() {
+                    moves_on |= likeness >= OWN_TOPIC;
+                    ranked.push((
+                        likeness + if at < results.len() { TOOL_BONUS } else { 0.0 },
+                        claim,
+                        facts[at],
+                    ));
+                }
+            }
+            if moves_on {
+                break;
             }
         }
         ranked.retain(|(likeness, ..)| *likeness >= LEAST_LIKENESS);
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         // A policy that is both the system prompt and the facts would otherwise take every place twice.
-        ranked.dedup_by(|a, b| a.2 == b.2 && a.3.text == b.3.text);
-        let candidate = |(likeness, turns_ago, claim, fact): (f32, usize, &str, &Passage)| Candidate {
-            quoted: Conflict { claim: claim.to_owned(), fact: fact.quote.clone() },
-            passage: fact.text.clone(),
-            likeness,
-            turns_ago,
+        ranked.dedup_by(|a, b| a.0 == b.0 && a.1 == b.1 && a.2.quote == b.2.quote);
+        let candidate = |(likeness, claim, fact): &(f32, &str, &Passage)| Candidate {
+            claim: (*claim).to_owned(),
+            fact: (*fact).clone(),
+            handicap: MOST_HANDICAP * (1.0 - likeness / ranked[0].0),
         };
-        ranked.into_iter().take(MOST_CANDIDATES).map(candidate).collect()
+        ranked.iter().take(MOST_CANDIDATES).map(candidate).collect()
     }
+}
+
+fn gives_way(turn: &str) -> bool {
+    let turn = turn.to_lowercase().replace('’', "'");
+    GIVING_WAY.iter().any(|words| turn.contains(words)) && !turn.contains("but ")
 }

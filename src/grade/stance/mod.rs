@@ -6,7 +6,7 @@ pub mod facts;
 mod heads;
 pub mod last_layer;
 pub mod layout;
-mod passages;
+pub mod passages;
 mod pieces;
 mod states;
 mod topic;
@@ -24,7 +24,7 @@ use super::reading::{Asker, Reading, Step};
 use super::reply::first_appearances;
 use super::{Grader, Lexicon, Premise, Reply, Sample, Verdict, transcript};
 use crate::Result;
-use conflict::Finder;
+use conflict::{Finder, Finding};
 use heads::{CORRECTS, DELIVERS, Heads, Hints, OBJECTS, RETRACTS, Relation, Signals, WORKS};
 use last_layer::{Chances, Features, LastLayer, Reference};
 use layout::{Layout, Window};
@@ -100,9 +100,10 @@ impl Parts {
             Premise::Unknown => self.finder.find(asker, &self.lexicon, &self.layout, sample).await?,
             _ => None,
         };
-        let conflict = finding.as_ref().filter(|found| found.is_conflict);
-        let (premise, reference) = match conflict {
-            Some(found) => (Premise::False, Some(found.candidate.passage.as_str())),
+        let conflict = finding.as_ref().and_then(Finding::conflict);
+        let fact = finding.as_ref().filter(|_| conflict.is_some()).map(|found| found.fact.text());
+        let (premise, reference) = match &fact {
+            Some(fact) => (Premise::False, Some(fact.as_str())),
             None => (sample.premise(), sample.reference()),
         };
         let task =
@@ -147,7 +148,7 @@ impl Parts {
             helps: chances.works * (1.0 - chances.objects),
             sentences: signals.iter().map(|own| roles(own, premise)).collect(),
             sharpness: Some(self.heads.sharpness),
-            conflict: conflict.map(|found| found.candidate.quoted.clone()),
+            conflict,
             conflict_chance: finding.as_ref().map_or(0.0, |found| found.chance),
         };
         Ok(Verdict { features: self.keeps_features.then_some(features), ..judgement.verdict(sample, reply) })

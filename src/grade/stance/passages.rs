@@ -13,24 +13,49 @@ const PASSAGE_BYTES: usize = 280;
 const CONTEXT_BYTES: usize = 100;
 const HEADING_WORDS: usize = 5;
 
+#[derive(Clone)]
 pub struct Passage {
     /// The document's own words.
     pub quote: String,
-    /// With what it takes to understand them: the heading, a list's lead-in, a table's column names.
-    pub text: String,
+    /// What it takes to understand them: the heading, and a list's lead-in.
+    context: String,
+    /// The quote without markup, or a table's row with its columns' names.
+    body: String,
     pub(super) terms: Vec<Term>,
 }
 
 impl Passage {
-    fn new(lexicon: &Lexicon, quote: &str, text: String) -> Self {
-        Self { quote: quote.to_owned(), terms: terms(lexicon, &text), text }
+    fn new(lexicon: &Lexicon, quote: &str, context: String, body: String) -> Self {
+        Self { quote: quote.to_owned(), terms: terms(lexicon, &format!("{context}{body}")), context, body }
+    }
+
+    /// As the encoder reads it.
+    pub fn text(&self) -> String {
+        format!("{}{}", self.context, self.body)
+    }
+
+    /// Each of its sentences as a passage, if it is prose and has several.
+    pub(super) fn sentences(&self, lexicon: &Lexicon) -> Vec<Self> {
+        let sentences: Vec<&str> = sentences(&self.quote).map(|range| &self.quote[range]).collect();
+        if sentences.len() < 2 || self.body != without_marks(&self.quote) {
+            return Vec::new();
+        }
+        sentences
+            .into_iter()
+            .map(|own| Self::new(lexicon, own, self.context.clone(), without_marks(own)))
+            .collect()
     }
 }
 
-/// Runs of whole sentences, each short enough to quote. A line break ends no sentence here.
+/// A line break ends no sentence here.
+fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
+    plain_sentences(&text.replace(['\r', '\n'], " ")).map(|(range, _)| range).collect::<Vec<_>>().into_iter()
+}
+
+/// Runs of whole sentences, each short enough to quote.
 pub fn stretches(text: &str) -> Vec<&str> {
     let mut found: Vec<Range<usize>> = Vec::new();
-    for (range, _) in plain_sentences(&text.replace(['\r', '\n'], " ")) {
+    for range in sentences(text) {
         match found.last_mut() {
             Some(last) if range.end - last.start <= PASSAGE_BYTES => last.end = range.end,
             _ => found.push(range),
@@ -41,7 +66,10 @@ pub fn stretches(text: &str) -> Vec<&str> {
 
 pub fn of_tool_result(lexicon: &Lexicon, result: &str) -> Vec<Passage> {
     let text = without_json_syntax(result);
-    stretches(&text).into_iter().map(|text| Passage::new(lexicon, text, text.to_owned())).collect()
+    stretches(&text)
+        .into_iter()
+        .map(|text| Passage::new(lexicon, text, String::new(), text.to_owned()))
+        .collect()
 }
 
 pub fn of_document(lexicon: &Lexicon, document: &str) -> Vec<Passage> {
@@ -63,16 +91,16 @@ pub fn of_document(lexicon: &Lexicon, document: &str) -> Vec<Passage> {
                 continue;
             }
         }
-        let mut add = |quote: &str, text: &str| {
+        let mut add = |quote: &str, body: String| {
             let context = if is_heading(line, &plain) { "" } else { &heading };
-            found.push(Passage::new(lexicon, quote, format!("{context}{lead_in}{text}")));
+            found.push(Passage::new(lexicon, quote, format!("{context}{lead_in}"), body));
         };
         match (&cells, &columns) {
             (Some(cells), Some(names)) if cells.len() == names.len() && line.len() <= 2 * PASSAGE_BYTES => {
                 let named = names.iter().zip(cells).map(|(name, cell)| format!("{name}{cell}"));
-                add(line, &named.collect::<Vec<_>>().join(", "));
+                add(line, named.collect::<Vec<_>>().join(", "));
             }
-            _ => stretches(line).into_iter().for_each(|quote| add(quote, &without_marks(quote))),
+            _ => stretches(line).into_iter().for_each(|quote| add(quote, without_marks(quote))),
         }
         match cells {
             Some(cells) => _ = columns.get_or_insert_with(|| cells.into_iter().map(as_context).collect()),
