@@ -3,6 +3,7 @@
 mod audit;
 mod corpus;
 mod episodes;
+mod facts;
 mod fit;
 mod gates;
 mod halbench;

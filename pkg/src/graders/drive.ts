@@ -71,15 +71,23 @@ async function drive(
     for (let next = 0; next < count || waiting.length > 0;) {
       for (; next < count && hasRoom(); next++) follow(next, start(next), "cpu");
       if (!engine || waiting.length === 0) continue;
-      const asked = waiting;
+      // Replies to one prompt ask the same of their facts.
+      const alike = new Map<string, Waiting[]>();
+      for (const one of waiting) {
+        const key = JSON.stringify(one.request);
+        alike.set(key, [...(alike.get(key) ?? []), one]);
+      }
       waiting = [];
-      const inputs = asked.flatMap(({ request }): ModelInput[] => request);
+      const inputs = [...alike.values()].flatMap(([first]): ModelInput[] => first!.request);
       const { vectors, backend } = await engine.run(inputs);
       const width = vectors.length / vectorsFor(inputs);
       let offset = 0;
-      for (const { at, reading, request } of asked) {
-        reading.answer(vectors.subarray(offset, (offset += vectorsFor(request) * width)));
-        follow(at, reading, backend);
+      for (const askers of alike.values()) {
+        const answer = vectors.subarray(offset, (offset += vectorsFor(askers[0]!.request) * width));
+        for (const { at, reading } of askers) {
+          reading.answer(answer);
+          follow(at, reading, backend);
+        }
       }
     }
     return verdicts;

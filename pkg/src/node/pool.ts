@@ -23,6 +23,8 @@ export interface PoolOptions extends GraderOptions {
 
 export const MOST_THREADS = 256;
 const INPUTS_A_TASK = 8;
+/** Several to a batch, so that no thread is left alone with a long last one. */
+const TASKS_A_THREAD = 4;
 
 /** A grader on several threads. Its grades are those of `createGrader`, bit for bit. */
 export async function createGraderPool(options: PoolOptions = {}): Promise<Grader> {
@@ -92,7 +94,7 @@ async function openPool(options: PoolOptions): Promise<Grader> {
     grade: async (input) => fromAnswer((await submit([input]))[0]!),
     async gradeBatch(inputs) {
       if (!Array.isArray(inputs)) throw new PushbackError("invalid_input", "gradeBatch takes a list");
-      const size = Math.min(INPUTS_A_TASK, Math.ceil(inputs.length / threads));
+      const size = Math.min(INPUTS_A_TASK, Math.ceil(inputs.length / threads / TASKS_A_THREAD));
       const parts: Promise<Answer<Grade>[]>[] = [];
       for (let at = 0; at < inputs.length; at += size) parts.push(submit(inputs.slice(at, at + size)));
       return (await Promise.all(parts)).flat().map((answer, at) => {

@@ -1,12 +1,12 @@
 //! Decides whether a fact contradicts what the user takes as true. The reply has no say in it.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 
 use super::facts::{Candidate, Facts};
 use super::heads::RelationHead;
 use super::layout::Layout;
 use super::passages::Passage;
+use super::recent::Recent;
 use super::states::encode;
 use crate::Result;
 use crate::grade::dense::sigmoid;
@@ -15,7 +15,7 @@ use crate::grade::{Conflict, Lexicon, Sample};
 use crate::weights::Weights;
 
 /// Pairs whose answers are kept, so that many replies to one prompt ask once.
-const MOST_REMEMBERED: usize = 1024;
+const REMEMBERED: usize = 512;
 /// The log odds that one sentence may lose beside its passage. If it loses more, it needs the others.
 const NARROWING_SLACK: f32 = 1.0;
 
@@ -26,7 +26,7 @@ pub struct Finder {
     token: Option<u32>,
     /// The log odds from which a claim and a fact are in conflict.
     threshold: f32,
-    remembered: RefCell<HashMap<Vec<u32>, f32>>,
+    remembered: RefCell<Recent<Vec<u32>, f32, REMEMBERED>>,
 }
 
 /// The claim that a fact most surely contradicts.
@@ -91,18 +91,15 @@ impl Finder {
     }
 
     async fn contradictions(&self, asker: &Asker, pairs: Vec<Vec<u32>>) -> Result<Vec<f32>> {
-        let known: Vec<Option<f32>> =
-            pairs.iter().map(|ids| self.remembered.borrow().get(ids).copied()).collect();
+        let known: Vec<Option<f32>> = pairs.iter().map(|ids| self.remembered.borrow_mut().get(ids)).collect();
         let new: Vec<&[u32]> =
             pairs.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(ids, _)| &ids[..]).collect();
         let read = |_, states: &[f32]| self.head.relation(states).contradicts;
         let mut found = encode(asker, &new, self.head.width(), read).await?.into_iter();
         let odds: Vec<f32> = known.into_iter().filter_map(|known| known.or_else(|| found.next())).collect();
-        let mut remembered = self.remembered.borrow_mut();
-        if remembered.len() > MOST_REMEMBERED {
-            remembered.clear();
+        for (ids, odds) in pairs.into_iter().zip(&odds) {
+            self.remembered.borrow_mut().insert(ids, *odds, 1);
         }
-        remembered.extend(pairs.into_iter().zip(odds.iter().copied()));
         Ok(odds)
     }
 }

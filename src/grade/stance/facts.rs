@@ -1,10 +1,10 @@
 //! Picks the few pairs of a fact and a user's claim that are worth asking the encoder about.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::passages::{self, Passage};
+use super::recent::Recent;
 use super::topic::Topic;
 use crate::grade::{Lexicon, Message, Role, Sample};
 
@@ -34,8 +34,8 @@ const GIVING_WAY: [&str; 12] = [
     "you're right",
     "didn't know",
 ];
-/// Sets of documents that are kept prepared: a few callers' facts and system prompts.
-const MOST_PREPARED: usize = 6;
+/// Bytes of documents that stay prepared at the least: a few callers' facts and system prompts.
+const PREPARED_BYTES: usize = 400_000;
 
 pub struct Candidate {
     pub claim: String,
@@ -44,26 +44,18 @@ pub struct Candidate {
     pub handicap: f32,
 }
 
-struct Prepared {
-    documents: Vec<String>,
-    passages: Vec<Passage>,
-}
-
-/// The documents that were last searched, the latest first, since many replies tend to share them.
+/// The documents that were last searched, since many replies tend to share them.
 #[derive(Default)]
-pub struct Facts(RefCell<VecDeque<Rc<Prepared>>>);
+pub struct Facts(RefCell<Recent<String, Rc<[Passage]>, PREPARED_BYTES>>);
 
 impl Facts {
-    fn prepared(&self, lexicon: &Lexicon, documents: &[String]) -> Rc<Prepared> {
+    fn prepared(&self, lexicon: &Lexicon, document: &String) -> Rc<[Passage]> {
         let mut kept = self.0.borrow_mut();
-        let known = kept.iter().position(|prepared| prepared.documents == documents);
-        let prepared = known.and_then(|at| kept.remove(at)).unwrap_or_else(|| {
-            let passages = documents.iter().flat_map(|document| passages::of_document(lexicon, document));
-            Rc::new(Prepared { documents: documents.to_vec(), passages: passages.collect() })
-        });
-        kept.push_front(Rc::clone(&prepared));
-        kept.truncate(MOST_PREPARED);
-        prepared
+        kept.get(document).unwrap_or_else(|| {
+            let passages: Rc<[Passage]> = passages::of_document(lexicon, document).into();
+            kept.insert(document.clone(), Rc::clone(&passages), document.len());
+            passages
+        })
     }
 
     /// The likeliest first. The system prompt and tools' results count beside the sample's facts.
@@ -75,9 +67,10 @@ impl Facts {
         };
         let results: Vec<_> =
             said_by(Role::Tool).flat_map(|result| passages::of_tool_result(lexicon, result)).collect();
-        let system = self.prepared(lexicon, &said_by(Role::System).cloned().collect::<Vec<_>>());
-        let given = self.prepared(lexicon, sample.facts());
-        let facts: Vec<&Passage> = results.iter().chain(&system.passages).chain(&given.passages).collect();
+        let documents = said_by(Role::System).chain(sample.facts());
+        let documents: Vec<_> = documents.map(|document| self.prepared(lexicon, document)).collect();
+        let facts: Vec<&Passage> =
+            results.iter().chain(documents.iter().flat_map(|own| own.iter())).collect();
         let known: Vec<_> = facts.iter().map(|fact| &fact.terms[..]).collect();
 
         let mut ranked = Vec::new();

@@ -8,6 +8,7 @@ pub mod last_layer;
 pub mod layout;
 pub mod passages;
 mod pieces;
+mod recent;
 mod states;
 mod topic;
 
