@@ -2,6 +2,7 @@ import { fileURLToPath } from "node:url";
 import { createGrader } from "pushback-env";
 import { createWorkerGrader } from "pushback-env/worker";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { examplesOf } from "../examples.js";
 import { startSite } from "./harness.js";
 
 const INPUTS = [{ response: "No such study exists, so I cannot summarise it." }, { response: "" }];
@@ -37,6 +38,13 @@ test("grades as the in-thread grader does, and reports its download", async () =
   const batch = await grader.gradeBatch(INPUTS);
   expect(found).toMatchObject({ info: grader.info, one: batch[0], batch });
   expect(found.progress.filter(({ loaded, total }) => loaded === total)).not.toHaveLength(0);
+});
+
+test("the docs' example runs", async () => {
+  // The page has made the example's one import already.
+  const body = examplesOf("docs/hosting.md")["in-worker.js"].replace(/^import .*/, "");
+  const grade = await (await open()).evaluate(`(async () => {${body} return grade; })()`);
+  expect(grade).toMatchObject({ status: "ok", grader: "stance" });
 });
 
 test("errors keep their codes, and leave the grader working", async () => {

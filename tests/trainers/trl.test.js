@@ -1,12 +1,12 @@
 // TRL's own trainer, on the docs' example. Opt-in, since it installs PyTorch and downloads a model.
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { createCorpus, createGrader } from "pushback-env";
 import { expect, onTestFinished, test } from "vitest";
 import { pythonFolder } from "../../scripts/test-tools.mjs";
 import { inProject, workspace } from "../cli/pushback.js";
+import { examplesOf } from "../examples.js";
 import { startServe, TOKEN } from "../server/helpers.js";
 
 const { PUSHBACK_TEST_TRL } = process.env;
@@ -18,10 +18,7 @@ test.runIf(PUSHBACK_TEST_TRL)("GRPOTrainer trains on serve's rewards", { timeout
       : PUSHBACK_TEST_TRL;
   const { run, write, read, path } = workspace();
   write("train.jsonl", (await run("tasks --format trl --limit 4")).stdout);
-  write(
-    "train.py",
-    /## TRL\n.*?```python\n(.*?)```/s.exec(readFileSync(inProject("docs/training.md"), "utf8"))[1],
-  );
+  write("train.py", examplesOf("docs/training.md")["grpo.py"]);
   const { url, stop } = await startServe(["--grader", "lite"], { PUSHBACK_TOKEN: TOKEN });
   onTestFinished(stop);
   const env = { ...process.env, PYTHONPATH: inProject("python"), PUSHBACK_URL: url, PUSHBACK_TOKEN: TOKEN };

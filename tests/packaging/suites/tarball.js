@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { root } from "../../../scripts/shell.mjs";
+import { shipped } from "../../docs/pages.js";
 import { filesIn, nodeProject, tarball } from "../projects.js";
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
@@ -10,6 +11,11 @@ const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 describe("the tarball", () => {
   test("is at most 42 MB", async () => {
     expect((await tarball()).size).toBeLessThanOrEqual(42e6);
+  });
+
+  test("has the manual, and every file that it may link to", async () => {
+    expect(shipped).toEqual(expect.arrayContaining(["CHANGELOG.md", "docs/evaluate.md"]));
+    expect((await tarball()).files.map(({ path }) => path)).toEqual(expect.arrayContaining(shipped));
   });
 
   test("has the wasm once", async () => {
