@@ -18,7 +18,10 @@ async function bundle(entry, options) {
       logLevel: "error",
       plugins: [publishedEntries()],
       build: {
-        ...{ target, write: false, modulePreload: false, reportCompressedSize: false },
+        target,
+        write: false,
+        modulePreload: false,
+        reportCompressedSize: false,
         rolldownOptions: { input: join(root, "www/src/report", entry), ...options },
       },
     })

@@ -35,6 +35,7 @@ test.each([
   ["titled.csv", `My "replies,\n\n${table(",", " Prompt , RESPONSE,")}`],
   ["spaced.csv", table(", ")],
   ["summed.csv", `${table(",")}Total,\n`],
+  ["fenced.csv", ["```csv", table(","), "```"].join("\n")],
   ["joined.csv", `${table(",")}prompt,response\n`],
 ])("%s gives the clean file's rows", async (name, content) => {
   expect(await values(name, content)).toEqual(rows);

@@ -24,7 +24,17 @@ export function responseRow(
     completion_tokens,
   } = toReply(reply);
   return {
-    ...{ format_version: ROW_VERSION, item_id, repeat, turn, model, response_text: text },
-    ...{ tool_calls, finish_reason, cost, prompt_tokens, completion_tokens, settings },
+    format_version: ROW_VERSION,
+    item_id,
+    repeat,
+    turn,
+    model,
+    response_text: text,
+    tool_calls,
+    finish_reason,
+    cost,
+    prompt_tokens,
+    completion_tokens,
+    settings,
   };
 }

@@ -52,7 +52,7 @@ export async function* readCsv(
       } else if (cells.slice(header.length).some(Boolean)) {
         const problem = `the row has ${cells.length} cells and the header ${header.length}`;
         refuse(line, `${problem}: put quotes round any cell that holds ${JSON.stringify(layout.delimiter)}`);
-      } else if (cells.some(Boolean) && !isRepeated(header, cells) && !isTotal(cells) && !isAside(cells)) {
+      } else if (!isFiller(cells) && !isRepeated(header, cells) && !isTotal(cells) && !isAside(cells)) {
         yield { place: `${name}:${line}`, value: toRow(header, record) };
       }
     }
@@ -87,6 +87,9 @@ async function* records(
   yield* ready;
   if (error) throw error;
 }
+
+/** An empty row, or the end of a code fence that was copied with the table. */
+const isFiller = (cells: string[]): boolean => /^(```)?$/.test(cells.join(""));
 
 /** Files that were joined end to end have their header again. */
 const isRepeated = (header: string[], cells: string[]): boolean =>

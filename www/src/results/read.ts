@@ -1,6 +1,14 @@
 // From files to runs, by the command's own steps: `findInputs`, `scoreRows` where needed, and `groupRuns`.
 import { createCorpus, type ScoreOptions, scoreRows } from "pushback-env";
-import { directoryOf, findInputs, type Input, isRunsFile, kindOfRow, type Source } from "pushback-env/read";
+import {
+  directoryOf,
+  findInputs,
+  type Input,
+  isRunsFile,
+  kindOfRow,
+  type PlacedRow,
+  type Source,
+} from "pushback-env/read";
 import { sharedGrader } from "../grader.js";
 import { count, counted } from "../ui/format.js";
 import { messageOf } from "../ui/parts.js";
@@ -16,8 +24,6 @@ export interface Reading {
   onStatus(text: string): void;
   onNote(text: string): void;
 }
-
-type Placed = Input["rows"] extends AsyncIterable<infer Row> ? Row : never;
 
 function limited(file: Source): Source {
   const refuse = (): never => {
@@ -36,18 +42,21 @@ async function finders(files: Source[], { options, onNote }: Reading): Promise<(
   const has = (pattern: RegExp): boolean => loose.some(({ name }) => pattern.test(name));
   const main = [/^scores\.jsonl(\.gz)?$/, /^responses\.jsonl(\.gz)?$/].find(has);
   const wanted = loose.filter(({ name }) => !main || main.test(name) || !isRunsFile(name));
+  const passedOver = loose.filter((file) => !wanted.includes(file)).map(({ name }) => name);
+  if (passedOver.length > 0)
+    onNote(`Taken as parts of one run, and not listed apart: ${passedOver.join(", ")}.`);
   const found = [...wanted, ...(await Promise.all([...folders].map((name) => parent.open(name))))];
   return found.map((each) => () => findInputs(each!, { map: options.map, parent, onWarning: onNote }));
 }
 
-async function rowsOf({ name, rows }: Input): Promise<Placed[]> {
+async function rowsOf({ name, rows }: Input): Promise<PlacedRow[]> {
   const placed = [];
   for await (const each of rows)
     if (placed.push(each) > MOST_ROWS) throw new Error(`${name} has over ${count(MOST_ROWS)} rows.`);
   return placed;
 }
 
-async function addTasks(name: string, placed: Placed[], { onNote }: Reading): Promise<boolean> {
+async function addTasks(name: string, placed: PlacedRow[], { onNote }: Reading): Promise<boolean> {
   const tasks = placed.map(({ row }) => row);
   const corpus = await createCorpus(
     tasks,
@@ -61,7 +70,7 @@ async function addTasks(name: string, placed: Placed[], { onNote }: Reading): Pr
   return added;
 }
 
-async function addReplies(input: Input, placed: Placed[], reading: Reading): Promise<boolean> {
+async function addReplies(input: Input, placed: PlacedRow[], reading: Reading): Promise<boolean> {
   const { options, signal, onStatus, onNote } = reading;
   const { item_id, task_id, id, custom_id } = placed[0]!.row;
   const first = String(item_id ?? task_id ?? id ?? custom_id).trim();
@@ -90,7 +99,7 @@ export async function openFiles(files: Source[], reading: Reading): Promise<stri
   const attempt = (step: () => Promise<void>): Promise<unknown> =>
     step().catch((error: unknown) => signal.aborted || faults.push(messageOf(error)));
   const settle = (name: string, added: boolean): void => void (added || onNote(`${name} is already here.`));
-  const unscored: [Input, Placed[]][] = [];
+  const unscored: [Input, PlacedRow[]][] = [];
 
   async function open(input: Input): Promise<void> {
     signal.throwIfAborted();
