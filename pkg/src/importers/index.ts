@@ -54,8 +54,9 @@ export interface ImportOptions {
 }
 
 /** A record in any layout, as rows in ours. */
-export function importRecord(record: Row, options: ImportOptions & ImportContext): Row[] {
+export function importRecord(record: Row, options: ImportOptions & Partial<ImportContext>): Row[] {
+  const context = { premise: options.premise, contestants: options.contestants ?? new Map() };
   const row = tidy(options.map ? withMapped(record, options.map) : record);
-  const rows = (isScored(row) ? undefined : firstOf((importer) => importer.rows(row, options))) ?? [row];
+  const rows = (isScored(row) ? undefined : firstOf((importer) => importer.rows(row, context))) ?? [row];
   return options.eachTurn ? rows.flatMap(eachTurn) : rows;
 }
