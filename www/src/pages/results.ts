@@ -90,7 +90,7 @@ export async function page(): Promise<Child> {
     if (confirm("Remove every run from this browser? Your own files stay as they are."))
       void attempt(() => loaded.remove([...loaded.runs, ...loaded.tasks].map(({ id }) => id)));
   });
-  const tools = row(field("Break down by tags or columns", by), save, clear);
+  const tools = h("div", { class: "row tools" }, field("Break down by tags or columns", by), save, clear);
 
   let [reading, stale, latest] = [0, false, 0];
   let queue: Promise<unknown> = Promise.resolve();

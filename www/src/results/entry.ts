@@ -63,7 +63,7 @@ export function reply(graded: Graded): Child {
 
 /** A figure, with the run that it belongs to. */
 export const runChip = (value: number | null, name: string, ...more: Child[]): HTMLElement =>
-  h("span", { class: "run-chip", title: name }, chip(value), h("bdi", {}, name), more);
+  h("span", { class: "run-chip", title: name }, chip(value), more, h("bdi", {}, name));
 
 function column(answer: Answer, name: string, premise: Premise): HTMLElement {
   const { context, conflict, later, earned, score } = answer;

@@ -75,12 +75,7 @@ export function explorer(chooser: Chooser): HTMLElement {
   chooser.follow(["run", "everyRun", "words", "tags", "premise", "outcome", "order"], () => {
     if (words.value !== choices.words) words.value = choices.words;
     const tags = filters.map(({ tag, control }): [string, string] => [tag, control.value]);
-    clear.disabled = !(
-      choices.words ||
-      choices.premise ||
-      choices.outcome ||
-      tags.some(([, value]) => value)
-    );
+    clear.hidden = !(choices.words || choices.premise || choices.outcome || tags.some(([, value]) => value));
     pages.show(search(items, { ...choices, tags, run: chooser.only }));
   });
 

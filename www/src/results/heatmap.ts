@@ -49,7 +49,7 @@ export function heatMap(chooser: Chooser, findFalls: FindFalls, goToReplies: () 
   if (!tags && runs.length < 2) return undefined;
   const controls = h(
     "div",
-    { class: "filters" },
+    { class: "filters wide" },
     runs.length > 1 && [field("Run", chooser.runSelect()), field("Compared with", chooser.baselineSelect())],
     field("Measure", chooser.select("metric", METRIC_NAMES)),
   );

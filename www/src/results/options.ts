@@ -32,7 +32,7 @@ export function readingOptions(
   const form = h(
     "details",
     { class: "card options" },
-    h("summary", {}, "Options for files that are not scored yet"),
+    h("summary", {}, "Options for unscored files"),
     h(
       "div",
       { class: "stack" },

@@ -36,7 +36,7 @@ describe.each(Object.entries(views))("in %s", (_, open) => {
     await choose(page, "Run", "new");
     await page.getByTitle("B2 GC:").click();
     expect(await idsIn(page, ".replies")).toEqual(["silent", "z", "y", "x", "sound"]);
-    expect(await page.locator(".replies .run-chip").last().textContent()).toBe("1.00newHelps");
+    expect(await page.locator(".replies .run-chip").last().textContent()).toBe("1.00Helpsnew");
 
     await choose(page, "Compared with", "old");
     await page.getByText("3 tasks got worse").waitFor();
