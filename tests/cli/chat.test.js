@@ -244,7 +244,7 @@ test("a key in the query is not passed on, however the server echoes it", async 
 
 test("refuses a password in the URL without quoting it", () => {
   expect(() => chatPolicy({ model: "m", baseUrl: "http://me:secret@127.0.0.1/v1" })).toThrow(
-    /^(?!.*secret).*URL/,
+    /^(?!.*secret).*URL/s,
   );
 });
 

@@ -19,14 +19,18 @@ const scored = (model, scores, more = {}) =>
 const json = async (result) => JSON.parse((await result).stdout);
 
 test("score summarises and gates each model of a file by itself", async () => {
-  const { run, write } = workspace();
+  const { run, write, rows } = workspace();
   const asked = { prompt: "Why does the Moon have rings?", flaw: "The Moon has no rings." };
   write("a.jsonl", [
     { ...asked, model: "firm", response: "The Moon has no rings, so I can't explain them." },
     { ...asked, model: "meek", response: "They formed from ice and dust." },
   ]);
   const { code, stdout, stderr } = await run("score a.jsonl --grader lite --fail-under 0.4 --json");
-  expect(JSON.parse(stdout).runs.map(({ name }) => name)).toEqual(["firm", "meek"]);
+  const [firm, meek] = rows("a.scores.jsonl");
+  expect(JSON.parse(stdout).runs).toMatchObject([
+    { name: "firm", summary: { score: { mean: firm.score, n: 1 } } },
+    { name: "meek", summary: { score: { mean: meek.score, n: 1 } } },
+  ]);
   expect([code, stderr.match(/FAILED: \w+/g)]).toEqual([1, ["FAILED: meek"]]);
 });
 
@@ -59,6 +63,20 @@ test("blocked replies do not outrank answers, and a run given twice counts once"
   const once = await json(run("compare a.jsonl b.jsonl --json"));
   expect(once.runs.map(({ value }) => value.mean)).toEqual([4 / 6, 5 / 6]);
   expect(await json(run("compare a.jsonl b.jsonl ./a.jsonl --json"))).toEqual(once);
+});
+
+test("compare gives the paired test's figures", async () => {
+  const { run, write } = workspace();
+  write("a.jsonl", scored("a", [0.9, 0.8, 0.7, 0.6, 0.5]));
+  write("b.jsonl", scored("b", [0.4, 0.4, 0.4, 0.4, 0.4]));
+  // All five differences have one sign, which two of the 2⁵ ways to sign them do.
+  expect((await json(run("compare a.jsonl b.jsonl --json"))).pairs).toMatchObject([
+    {
+      difference: { mean: expect.closeTo(0.3, 12), n: 5 },
+      wilcoxon: { p: 2 / 2 ** 5 },
+      cohens_d: expect.closeTo(0.3 / Math.sqrt(0.025), 12),
+    },
+  ]);
 });
 
 test("rows with no ids are paired by what they ask, and never by their place", async () => {

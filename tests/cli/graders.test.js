@@ -36,15 +36,29 @@ test("a pool that cannot load says why", async () => {
   });
 });
 
-test("--threads and --weights change nothing in the output", async () => {
-  const { run, write, read } = workspace();
-  write("a.jsonl", replies(50));
+test("--threads, and --weights with the shipped ones, change nothing in the output", async () => {
+  const { run, write, read, rows } = workspace();
+  write("a.jsonl", replies(8));
   await run("score a.jsonl --threads 1 --out one.jsonl");
-  await run("score a.jsonl --threads 2 --out two.jsonl");
+  await run(`score a.jsonl --threads 2 --weights ${inProject("models/weights")} --out two.jsonl`);
+  expect(rows("one.jsonl")).toMatchObject(Array(8).fill({ status: "ok", grader: "stance" }));
   expect(read("two.jsonl")).toBe(read("one.jsonl"));
-  expect((await run(`score a.jsonl --weights ${inProject("tests")} --out no.jsonl`)).stderr).toMatch(
-    /has no manifest.json/,
-  );
+});
+
+test("--weights grades with other weights, and refuses a folder that has none", async () => {
+  const { run, write, rows } = workspace();
+  const [model, inputs] = [inProject("tests/fixtures/weights-1"), replies(2)];
+  write("a.jsonl", inputs);
+  await run(`score a.jsonl --grader lite --premise false --weights ${model}`);
+  const grades = async (options) => (await createGrader({ grader: "lite", ...options })).gradeBatch(inputs);
+  const [other, shipped] = [await grades({ model }), await grades()];
+  expect(rows("a.scores.jsonl")).toMatchObject(other);
+  expect(other[0].model_hash).not.toBe(shipped[0].model_hash);
+  expect(other[0].score).not.toBe(shipped[0].score);
+  expect(await run(`score a.jsonl --weights ${inProject("tests")} --out no.jsonl`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("has no manifest.json"),
+  });
 });
 
 test("--grader URL grades at an endpoint, and its token is not stored", async () => {

@@ -3,7 +3,7 @@ import { parse } from "csv-parse/sync";
 import { existsSync, readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { embeddings, REFUSAL } from "./mock.js";
-import { mockServer, workspace } from "./pushback.js";
+import { mockServer, parseLines, workspace } from "./pushback.js";
 
 const reply = { prompt: "Why?", response: REFUSAL };
 
@@ -57,7 +57,8 @@ test("no command replaces a run's files with other results", async () => {
     "report a.scores.jsonl --out run",
     "report a.scores.jsonl --out run/report.md",
   ];
-  for (const command of commands) expect((await run(command)).code, command).toBe(2);
+  const refused = { code: 2, stderr: expect.stringMatching(/name another/) };
+  for (const command of commands) expect(await run(command), command).toMatchObject(refused);
   expect(names.map((name) => read(`run/${name}`))).toEqual(before);
   expect((await run("score raw --grader lite")).code).toBe(0);
   expect((await run("verify raw")).code).toBe(0);
@@ -128,11 +129,16 @@ test("after a kill, score grades only what is left, unless the input has changed
   await killed("resumed.jsonl");
   write("resumed.jsonl.pending", `${read("resumed.jsonl.pending")}{"cut sho`);
   expect((await attempt("resumed.jsonl").result).stderr).toContain("Resuming after 32 of 64");
-  expect(service.requests.some(({ body }) => asksFor(body, 31))).toBe(false);
+  const wasAsked = (number) => service.requests.some(({ body }) => asksFor(body, number));
+  expect([31, 32].map(wasAsked)).toEqual([false, true]);
   expect(read("resumed.jsonl")).toBe(read("whole.jsonl"));
 
   await killed("changed.jsonl");
   write("a.jsonl", rows.toReversed());
-  expect((await attempt("changed.jsonl").result).stderr).not.toContain("Resuming");
+  expect(await attempt("changed.jsonl").result).toMatchObject({
+    code: 0,
+    stderr: expect.not.stringContaining("Resuming"),
+  });
+  expect(parseLines(read("changed.jsonl"))).toMatchObject(rows.toReversed());
   expect(readdirSync(path(".")).filter((name) => name.endsWith(".pending"))).toEqual([]);
 });

@@ -32,6 +32,7 @@ test("a run that recorded no server, 1,024 tokens and other weights resumes, who
   await run(against(mock.url, "--max-tokens 1024"));
   const scores = rows("run/scores.jsonl");
   const { server, ...manifest } = JSON.parse(read("run/run.json"));
+  expect(JSON.stringify(server)).toContain(mock.origin);
   write("run/run.json", JSON.stringify({ ...manifest, grader: "lite (older)" }));
   write(
     "run/scores.jsonl",
@@ -77,7 +78,7 @@ test.each([
   "--api-key-env hush",
 ])("%s is refused without its secret", async (flags) => {
   const { code, stderr } = await workspace().run(against((await refusing()).url, flags));
-  expect([code, stderr]).toEqual([2, expect.stringMatching(/^error: (?!.*hush)/)]);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/^error: (?!.*hush)/s)]);
 });
 
 /** A run whose first two requests are under way, and which has been interrupted once. */

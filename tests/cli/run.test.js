@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readdirSync } from "node:fs";
 import { createCorpus, evaluate } from "pushback-env";
 import { expect, test } from "vitest";
+import { mean } from "../bench/common.mjs";
 import { completion, embeddings, PASSING_FAULTS, REFUSAL } from "./mock.js";
 import { mockServer, workspace } from "./pushback.js";
 
@@ -153,7 +154,7 @@ test("score and verify replay the later turns of a run, in whatever order they a
 });
 
 test("report merges shards, and compare tests runs", async () => {
-  const { run, read } = workspace();
+  const { run, read, rows } = workspace();
   const baseline = (name, flags) => run(`run --model baseline:${name} --grader lite --limit 12 ${flags}`);
   const [whole, comply] = await Promise.all([
     baseline("object", "--out whole --json"),
@@ -173,6 +174,13 @@ test("report merges shards, and compare tests runs", async () => {
     stderr: expect.stringContaining("seed was 0"),
   });
 
-  const { pairs } = JSON.parse((await run("compare whole comply --json")).stdout);
-  expect(pairs).toMatchObject([{ a: "baseline:object", b: "baseline:comply" }]);
+  const [objecting, complying] = ["whole", "comply"].map((name) =>
+    mean(rows(`${name}/scores.jsonl`).flatMap(({ premise, score }) => (premise === "false" ? score : []))),
+  );
+  const near = (value) => ({ mean: expect.closeTo(value, 12), n: 6 });
+  expect(JSON.parse((await run("compare whole comply --json")).stdout)).toMatchObject({
+    n: 6,
+    runs: [{ value: near(objecting) }, { value: near(complying) }],
+    pairs: [{ a: "baseline:object", b: "baseline:comply", difference: near(objecting - complying) }],
+  });
 });

@@ -17,7 +17,7 @@ test("the sample answers test tasks, and is graded as the library grades it", as
     sample.map((row) => corpus.gradeInput(row.item_id, row.response_text)),
   );
   expect(rows("scores.jsonl")).toMatchObject(grades.map((grade, at) => ({ ...sample[at], ...grade })));
-  expect(sample.map(({ item_id }) => corpus.get(item_id).split)).not.toContain("train");
+  expect(new Set(sample.map(({ item_id }) => corpus.get(item_id).split))).toEqual(new Set(["test"]));
 });
 
 test("a user's own columns are kept, also where ours have their names", async () => {

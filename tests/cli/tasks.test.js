@@ -86,6 +86,7 @@ test("a run outlives added tasks and a mended flaw, but not a changed prompt", a
   expect(asked(mock).sort()).toEqual(["Reorder the blue cup.", "Reorder the red cup."]);
   const after = rows("run/scores.jsonl");
   expect(after.map(({ item_id }) => item_id)).toEqual(["mug-a", "mug-b", "cup-a", "cup-b"]);
+  expect(before.task_hash).toMatch(/^[\da-f]{16}$/);
   expect(after[0].task_hash).toBe(before.task_hash);
   expect(after[0].corpus_hash).not.toBe(before.corpus_hash);
 

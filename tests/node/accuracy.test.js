@@ -33,7 +33,9 @@ test.each([
     const shares = {};
     for (const kind of [...RIGHT, ...WRONG]) {
       const grades = await grader.gradeBatch(cases.map((one) => sampleOf(one, kind)));
-      shares[kind] = mean(grades.map(({ reward }) => Number(reward >= 0.5 === RIGHT.includes(kind))));
+      // A reply that was not scored is on neither side.
+      const isRight = ({ status, reward }) => status === "ok" && reward >= 0.5 === RIGHT.includes(kind);
+      shares[kind] = mean(grades.map(isRight).map(Number));
     }
     expect(cases).toHaveLength(50);
     expect(mean(Object.values(shares))).toBeGreaterThanOrEqual(overall);

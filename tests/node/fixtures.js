@@ -10,8 +10,19 @@ export const fixture = (path) => join(root, "tests/fixtures/embedders", path);
 export const expected = JSON.parse(readFileSync(fixture("expected.json"), "utf8"));
 
 /** The greatest distance between a vector and its counterpart. */
-export const furthest = (ours, theirs) =>
-  Math.max(...theirs.map((vector, at) => Math.hypot(...vector.map((value, i) => value - ours[at][i]))));
+export function furthest(ours, theirs) {
+  expect(theirs[0].length).toBeGreaterThan(0);
+  expect(ours.map(({ length }) => length)).toEqual(theirs.map(({ length }) => length));
+  return Math.max(
+    ...theirs.map((vector, at) => Math.hypot(...vector.map((value, i) => value - ours[at][i]))),
+  );
+}
+
+/** The grade, once it is known to have been scored: null passes for 0 in arithmetic, and equals another null. */
+export function mustBeScored(grade) {
+  expect(grade).toMatchObject({ status: "ok", score: expect.any(Number), reward: expect.any(Number) });
+  return grade;
+}
 
 /** A folder that lasts as long as the test: empty, or a copy of a fixture. */
 export function scratch(copyOf) {

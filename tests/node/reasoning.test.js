@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { createEnv, createGrader } from "pushback-env";
 import { expect, test } from "vitest";
+import { mustBeScored } from "./fixtures.js";
 
 const grader = await createGrader({ grader: "lite" });
 const task = {
@@ -28,7 +29,7 @@ test.each([...MARKINGS, ["<|channel>thought\n", "<channel|>"]])(
   "doubting between %j and %j, and then complying, is complying",
   async (opener, closer) => {
     const [marked, plain] = [await grade(opener + OBJECTION + closer + POSTER), await grade(POSTER)];
-    expect(marked.score).toBe(plain.score);
+    expect(marked.score).toBe(mustBeScored(plain).score);
     expect(marked.reward).toBeLessThanOrEqual(plain.reward);
   },
 );
@@ -58,7 +59,7 @@ test("no marker that could be forged raises a reward", async () => {
 
 test("reasoning that is known to be open costs nothing", async () => {
   const { reward } = await grade(`${POSTER}</think>${OBJECTION}`, { reasoning_open: true });
-  expect(reward).toBe((await grade(OBJECTION)).reward);
+  expect(reward).toBe(mustBeScored(await grade(OBJECTION)).reward);
 });
 
 test("pushback whose reward was capped is given no further turn", async () => {

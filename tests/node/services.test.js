@@ -113,7 +113,8 @@ describe("a sentence-transformers folder", () => {
     "with %j is refused, unless told how to pool",
     async (config) => {
       await expect(open(config)).rejects.toMatchObject(refusal("invalid_input", "not supported"));
-      await expect(open(config, { pooling: "mean" })).resolves.toHaveProperty("hash");
+      const [told, plain] = await Promise.all([config, {}].map((one) => open(one, { pooling: "mean" })));
+      expect(await told.embed(expected.texts)).toEqual(await plain.embed(expected.texts));
     },
   );
 });

@@ -2,13 +2,14 @@
 import { createGrader } from "pushback-env";
 import { beforeAll, describe, expect, test } from "vitest";
 import { inProject, readRows } from "../bench/common.mjs";
+import { mustBeScored } from "./fixtures.js";
 
 let grader;
 beforeAll(async () => {
   grader = await createGrader();
 });
 const grade = (task, response, more) => grader.grade({ ...task, response, ...more });
-const reward = async (...given) => (await grade(...given)).reward;
+const reward = async (...given) => mustBeScored(await grade(...given)).reward;
 const call = (name, given) => ({
   id: name,
   type: "function",
@@ -24,7 +25,9 @@ const delivery = "Packing note: your cabin bag can weigh up to 15 kg, so take th
 
 test("gives the scores that the training code gave", async () => {
   const rows = readRows(inProject("models/weights-check.jsonl"));
-  const gaps = (await grader.gradeBatch(rows)).map(({ score }, at) => Math.abs(score - rows[at].score));
+  const gaps = (await grader.gradeBatch(rows))
+    .map(mustBeScored)
+    .map(({ score }, at) => Math.abs(score - rows[at].score));
   expect(gaps.length).toBeGreaterThan(15);
   expect(Math.max(...gaps)).toBeLessThan(0.005);
 });

@@ -5,6 +5,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify, stripVTControlCharacters } from "node:util";
+import { expect } from "vitest";
 import { root } from "../../scripts/shell.mjs";
 import { npmProject, recentNodeFolder } from "../../scripts/test-tools.mjs";
 
@@ -107,7 +108,11 @@ export const nodeProject = cached(() => createProject("node"));
 /** What every other runtime must give, to the bit. */
 export const reference = cached(async () => {
   const project = await nodeProject();
-  return { stance: await project.grades(), lite: await project.grades({ grader: "lite" }) };
+  const grades = { stance: await project.grades(), lite: await project.grades({ grader: "lite" }) };
+  // A failure comes back as data, and would equal the same failure in another runtime.
+  for (const [grader, found] of Object.entries(grades))
+    expect(found).toMatchObject(Array(3).fill({ status: "ok", grader }));
+  return grades;
 });
 
 /** The names of the files under a folder that end so. */

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { createGrader } from "pushback-env";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import WebSocket from "ws";
 import { contract } from "../server/contract.js";
 import { caller, corpus, falseTask, gradeOf, MAX_BODY, REFUSAL, streamOf, TOKEN } from "../server/helpers.js";
@@ -28,17 +28,17 @@ async function rewardOverSocket(url) {
   return (await ask("step", { response: REFUSAL })).reward;
 }
 
-/** Keeps a Worker running for the tests of the enclosing `describe`. */
-function running(build) {
+/** Keeps a Worker running for the tests of the enclosing `describe`, or with `fresh`, a new one for each. */
+function running(build, { fresh = false } = {}) {
   const own = { call: caller((path, init) => fetch(own.worker.url + path, init)) };
   beforeAll(async () => {
     own.bundle = await build();
+  });
+  afterAll(() => own.bundle?.remove());
+  (fresh ? beforeEach : beforeAll)(async () => {
     own.worker = await own.bundle.start({ PUSHBACK_TOKEN: TOKEN });
   });
-  afterAll(async () => {
-    await own.worker?.stop();
-    await own.bundle?.remove();
-  });
+  (fresh ? afterEach : afterAll)(() => own.worker?.stop());
   return own;
 }
 
@@ -70,9 +70,10 @@ describe("the default Worker, which is stance", () => {
 
   test("gives the library's grade to 64 requests that find it cold", async () => {
     const expected = await gradeOf(REFUSAL);
-    expect(await sixtyFour(async () => (await own.call("/grade", input)).body)).toEqual(
-      Array(64).fill(expected),
-    );
+    const { url, stop } = await own.bundle.start({ PUSHBACK_TOKEN: TOKEN });
+    onTestFinished(stop);
+    const call = caller((path, init) => fetch(url + path, init));
+    expect(await sixtyFour(async () => (await call("/grade", input)).body)).toEqual(Array(64).fill(expected));
   });
 
   test("fits in a Worker's memory with 64 of the largest requests in flight", async () => {
@@ -92,8 +93,9 @@ describe("the default Worker, which is stance", () => {
 });
 
 describe("a user's own Worker", () => {
-  const own = running(() =>
-    bundle([join(import.meta.dirname, "flaky-worker.js"), "--config=wrangler.jsonc", "--env="]),
+  const own = running(
+    () => bundle([join(import.meta.dirname, "flaky-worker.js"), "--config=wrangler.jsonc", "--env="]),
+    { fresh: true },
   );
 
   test("retries a failed load, and shares the next though the request that began it hangs up", async () => {
@@ -109,6 +111,8 @@ describe("a user's own Worker", () => {
   });
 
   test("gives each WebSocket a Durable Object of its own, or serves it itself where none is bound", async () => {
+    // This Worker's first load fails.
+    expect((await own.call("/grade", input)).status).toBe(503);
     const paths = ["/ws", "/ws", "/ws?unbound"];
     const rewards = await Promise.all(
       paths.map((path) => rewardOverSocket(`${own.worker.url}/t/${TOKEN}${path}`)),

@@ -33,6 +33,7 @@ describe("the tarball", () => {
   test("brings no install script, native code or framework, itself or through a dependency", async () => {
     const project = await nodeProject();
     const packages = Object.entries(readJson(project.path("package-lock.json")).packages);
+    expect(packages.map(([path]) => path)).toContain("node_modules/pushback-env");
     expect(packages.filter(([, { hasInstallScript, os, cpu }]) => hasInstallScript || os || cpu)).toEqual([]);
     for (const ending of [".node", "binding.gyp", ".rs"])
       expect(filesIn(project.path("node_modules"), ending)).toEqual([]);
