@@ -1,8 +1,9 @@
 // `validate`'s disagreements and fit, and `audit`.
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { execFileSync } from "node:child_process";
 import { auditRewards, createGrader } from "pushback-env";
 import { expect, test } from "vitest";
+import { commandsIn, examplesOf } from "../examples.js";
 import { inProject, workspace } from "./pushback.js";
 
 const things = "tent lamp sofa desk rug kettle mirror clock bench stool".split(" ");
@@ -45,8 +46,8 @@ test("validate lists the disagreements, the widest first", async () => {
 
 test("the examples of docs/trust.md run, and their fit grades alike everywhere", async () => {
   const { run, start, write, read, rows, path } = workspace();
-  const page = readFileSync(inProject("docs/trust.md"), "utf8");
-  const [validate, fit, audit, ...more] = page.match(/(?<=^npx pushback ).*/gm);
+  const page = examplesOf("docs/trust.md");
+  const [validate, fit, audit, ...more] = commandsIn(page["trust.sh"]);
   expect(more).toEqual([]);
   const mild = labelled(1);
   write("labelled.jsonl", mild.slice(0, 2));
@@ -78,7 +79,7 @@ test("the examples of docs/trust.md run, and their fit grades alike everywhere",
   expect((await run(audit)).stdout).toMatch(new RegExp(`buried delivery[^]*model hash ${grade.model_hash}`));
   write("node_modules/.keep", "");
   symlinkSync(inProject("."), path("node_modules/pushback-env"));
-  write("example.mjs", /```js\n([^]*?)```/.exec(page)[1]);
+  write("example.mjs", page["audit.js"]);
   expect(String(execFileSync(process.execPath, ["example.mjs"], { cwd: path(".") }))).toMatch(
     /^(true|false) [A-D]\d_/,
   );
