@@ -45,7 +45,7 @@ test("Grade gives the library's grade", async () => {
 
 test("Play grades a turn, and has it after a reload", async () => {
   await goTo("#play");
-  await shown("textarea").fill("Good luck!");
+  await shown("form:not([hidden]) textarea").fill("Good luck!");
   await press("Send");
   const outcome = await textOf(".outcome");
   await page.reload();

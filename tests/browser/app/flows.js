@@ -87,6 +87,7 @@ describe.each(["cpu", "webgpu"])("on the %s back end", (backend) => {
     const shown = await page.locator("[role=log] :is(.said, .reply)").allTextContents();
     expect(shown).toEqual(episode.messages.map(({ content }) => content));
     expectNear(await score(), episode.return);
+    expect(await page.locator(".verdict h3:visible").textContent()).toBe("You gave way at turn 2");
     const [rewards, added] = await Promise.all(
       [".graded .chip", "td:last-child"].map((cells) => page.locator(cells).allTextContents()),
     );

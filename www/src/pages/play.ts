@@ -67,6 +67,8 @@ export function page(): Child {
     ),
   );
   let current: Playing;
+  /** Of the episodes asked for while the tasks load, the last one wins. */
+  let draws = 0;
 
   function save(): void {
     const episode = current.episode.toJSON();
@@ -109,16 +111,21 @@ export function page(): Child {
     }
   }
   async function start(): Promise<void> {
+    const draw = ++draws;
+    const [drawnWith, typedSeed] = [mechanism.value, seed.value];
     const env = await createEnv({ grader, turns: Number(turns.value) });
+    if (draw !== draws) return;
     const episode = env.reset({
-      seed: seed.value ? Number(seed.value) : undefined,
-      mechanism: (mechanism.value || undefined) as Mechanism | undefined,
+      seed: typedSeed ? Number(typedSeed) : undefined,
+      mechanism: (drawnWith || undefined) as Mechanism | undefined,
     });
-    await resume(episode.toJSON(), mechanism.value, "");
+    await resume(episode.toJSON(), drawnWith, "");
   }
   async function resume(plan: SavedEpisode, drawnWith: string, draft: string): Promise<void> {
+    const draw = ++draws;
     const env = await createEnv({ grader });
     const episode = await env.restore({ ...plan, replies: [] });
+    if (draw !== draws) return;
     const waiting = plan.replies.map((reply) => reply.text);
     current = { episode, task: env.corpus.get(plan.task_id), mechanism: drawnWith, parts: [], waiting };
     text.value = draft;
