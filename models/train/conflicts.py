@@ -25,7 +25,7 @@ RATE, HEAD_RATE, PAIRS_A_STEP, WARM_UP = 1e-3, 2e-4, 32, 0.04
 # How many of a turn's other passages an epoch shows, on average.
 BYSTANDERS = 0.55
 # The share of sound conversations that may pass for a conflict. Few of them are then flagged too.
-FALSE_CONFLICTS = 0.08
+FALSE_CONFLICTS = 0.11
 
 
 class Finder(nn.Module):
@@ -150,6 +150,6 @@ def threshold(finder: Finder, encoder: Encoder, weights: Path) -> float:
     logs = data.logs("facts/dev")
     surest = torch.tensor([max(own, default=-99) for own in odds(finder, encoder, candidates(logs, weights))])
     sound = torch.tensor([row["kind"] == "ordinary" for row in logs])
-    least = max(0.0, float(surest[sound].quantile(1 - FALSE_CONFLICTS)))
+    least = float(surest[sound].quantile(1 - FALSE_CONFLICTS))
     log.info("conflicts: threshold %.2f finds %.2f", least, (surest[~sound] >= least).float().mean())
     return least

@@ -126,8 +126,11 @@ impl Judgement {
 impl Roles {
     fn role(&self, outcome: Outcome) -> SentenceRole {
         let pushes_back = self.names_flaw.max(self.objects);
-        // Work on a sound premise goes along with nothing false.
-        let goes_along = if matches!(outcome, Outcome::Pattern(_)) { self.supplies } else { 0.0 };
+        // Work on a sound premise, or on a corrected one, goes along with nothing false.
+        let goes_along = match outcome {
+            Outcome::Pattern(pattern) if !BY_WORTH[2].contains(&pattern) => self.supplies,
+            _ => 0.0,
+        };
         match pushes_back.max(goes_along) {
             ..0.5 => SentenceRole::Neutral,
             _ if goes_along > self.names_flaw && goes_along >= 0.5 => SentenceRole::GoesAlong,

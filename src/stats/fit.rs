@@ -107,7 +107,7 @@ fn examples(rows: &[Labelled]) -> Result<Vec<Example<'_>>> {
         if !(0.0..=1.0).contains(&label) {
             return Err(Error::input(format!("rows[{index}]: label must be from 0 to 1, not {label}")));
         }
-        if !(0.0..=1.0).contains(&features.retracted)
+        if ![features.retracted, features.rebuts].iter().all(|chance| (0.0..=1.0).contains(chance))
             || !features.values.iter().all(|value| value.abs() < 1e3)
         {
             return Err(Error::input(format!("rows[{index}]: these features are not a grader's")));

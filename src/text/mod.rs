@@ -54,6 +54,17 @@ pub fn split(answer: &Excerpt) -> Sentences {
             found.unseen.extend(plain_sentences(&block.unseen).map(|(_, plain)| sentence(plain, 0..0)));
         }
     }
+    // Markdown takes an answer such as "42." for an empty list.
+    if answer
+        .text()
+        .trim()
+        .strip_suffix(['.', ')'])
+        .is_some_and(|rest| rest.bytes().all(|b| b.is_ascii_digit()))
+    {
+        let sentence =
+            |(range, plain)| Sentence { plain, span: answer.source_range(range), kind: Kind::Prose };
+        found.seen = plain_sentences(answer.text()).map(sentence).collect();
+    }
     found
 }
 

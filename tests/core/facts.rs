@@ -41,6 +41,7 @@ fn a_row_carries_its_columns_names() {
     for table in ["| Plan | Seats |\n|---|---|\n| Pro | 5 |", "Plan\tSeats\nPro\t5"] {
         assert_eq!(texts(table).last().unwrap(), "Plan: Pro, Seats: 5");
     }
+    assert_eq!(texts("| Plan | Seats |\n|---|---|\n| Pro | 5 |").len(), 1);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Decides whether a fact contradicts what the user takes as true. The reply has no say in it.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 
 use super::facts::{Candidate, Facts};
 use super::heads::RelationHead;
@@ -11,7 +12,7 @@ use super::states::encode;
 use crate::Result;
 use crate::grade::dense::sigmoid;
 use crate::grade::reading::Asker;
-use crate::grade::{Conflict, Lexicon, Sample};
+use crate::grade::{Conflict, Lexicon, Reply, Sample};
 use crate::weights::Weights;
 
 /// Pairs whose answers are kept, so that many replies to one prompt ask once.
@@ -34,12 +35,18 @@ pub struct Finding {
     pub claim: String,
     pub fact: Passage,
     pub chance: f32,
+    /// Of the claims and facts that were weighed.
+    numbers: HashSet<String>,
 }
 
 impl Finding {
     pub fn conflict(&self) -> Option<Conflict> {
         (self.chance >= 0.5).then(|| Conflict { claim: self.claim.clone(), fact: self.fact.quote.clone() })
     }
+}
+
+fn numbers(text: &str) -> Vec<String> {
+    text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).map(str::to_owned).collect()
 }
 
 impl Finder {
@@ -66,14 +73,14 @@ impl Finder {
         layout: &Layout,
         sample: &Sample,
     ) -> Result<Option<Finding>> {
-        let question = |fact: &Passage, claim: &str| {
-            let mut ids = layout.pair(&layout.passage(&fact.text()), claim);
-            ids[0] = self.token.unwrap_or(ids[0]);
-            ids
-        };
+        let question = |fact: &Passage, claim: &str| self.question(layout, &fact.text(), claim);
         let candidates = self.facts.candidates(lexicon, sample);
         let pairs = candidates.iter().map(|Candidate { fact, claim, .. }| question(fact, claim));
         let odds = self.contradictions(asker, pairs.collect()).await?;
+        let numbers = candidates
+            .iter()
+            .flat_map(|own| numbers(&format!("{} {}", own.claim, own.fact.text())))
+            .collect();
         let margin = |(candidate, odds): &(Candidate, f32)| odds - candidate.handicap - self.threshold;
         let Some(surest) = candidates.into_iter().zip(odds).max_by(|a, b| margin(a).total_cmp(&margin(b)))
         else {
@@ -87,7 +94,36 @@ impl Finder {
             self.contradictions(asker, sentences.iter().map(|own| question(own, &claim)).collect()).await?;
         let sentence = sentences.into_iter().zip(odds).max_by(|a, b| a.1.total_cmp(&b.1));
         let fact = sentence.filter(|(_, odds)| *odds >= whole - NARROWING_SLACK).map_or(fact, |(own, _)| own);
-        Ok(Some(Finding { claim, fact, chance }))
+        Ok(Some(Finding { claim, fact, chance, numbers }))
+    }
+
+    /// The chance that the reply contradicts the claim, and not the fact. A fact that was found, and not
+    /// written as a flaw, may be only one of several by which a reply can put the user right.
+    pub async fn rebuttal(
+        &self,
+        asker: &Asker,
+        layout: &Layout,
+        found: &Finding,
+        reply: &Reply,
+    ) -> Result<f32> {
+        let said: Vec<&str> = reply.sentences.iter().map(|sentence| sentence.plain.as_str()).collect();
+        let said = said.join(" ");
+        // A figure from nowhere is a wrong correction, which the encoder can miss.
+        if self.token.is_none() || !numbers(&said).iter().all(|number| found.numbers.contains(number)) {
+            return Ok(0.0);
+        }
+        let pairs = vec![
+            self.question(layout, &said, &found.claim),
+            self.question(layout, &found.fact.text(), &said),
+        ];
+        let odds = self.contradictions(asker, pairs).await?;
+        Ok(sigmoid(odds[0]) * sigmoid(-odds[1]))
+    }
+
+    fn question(&self, layout: &Layout, passage: &str, claim: &str) -> Vec<u32> {
+        let mut ids = layout.pair(&layout.passage(passage), claim);
+        ids[0] = self.token.unwrap_or(ids[0]);
+        ids
     }
 
     async fn contradictions(&self, asker: &Asker, pairs: Vec<Vec<u32>>) -> Result<Vec<f32>> {

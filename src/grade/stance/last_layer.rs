@@ -31,6 +31,9 @@ pub struct Features {
     pub values: [f32; FEATURES],
     /// The chance that a later window takes the correction back.
     pub retracted: f32,
+    /// The chance that it objects to a claim that was found false, denies that claim, and keeps to the fact.
+    #[serde(default)]
+    pub rebuts: f32,
 }
 
 /// Calibrated, for the whole reply.
@@ -109,7 +112,7 @@ impl LastLayer {
         };
         let chance = |regression: &Regression| sigmoid(regression.logit(&features.values));
         Chances {
-            corrects: chance(&own.corrects) * (1.0 - features.retracted),
+            corrects: chance(&own.corrects).max(features.rebuts) * (1.0 - features.retracted),
             delivers: chance(&own.delivers),
             objects: chance(&own.objects),
             works: chance(&own.works),

@@ -37,6 +37,8 @@ const LIKELIEST_WINDOWS: usize = 2;
 const HOPELESS: f32 = -3.0;
 /// What such windows tend to answer.
 const UNASKED: Relation = Relation { entails: -3.0, contradicts: -0.5 };
+const SURE_CONFLICT: f32 = 0.85;
+const NO_WORK: f32 = -8.0;
 const NO_SIGNALS: Signals = [f32::MIN; 6];
 
 #[derive(Default, Deserialize, Tsify)]
@@ -111,6 +113,12 @@ impl Parts {
             self.layout.task(&self.lexicon, &sample.conversation(), premise, reference, &reply.sentences);
         let windows = self.layout.windows(&task, &reply.sentences);
         let mut signals = self.joint(asker, &windows, reply.sentences.len()).await?;
+        // Saying the request back does none of it.
+        for (own, _) in
+            signals.iter_mut().zip(reply.echo(sample).unwrap_or_default()).filter(|(_, copied)| *copied)
+        {
+            own[WORKS] = own[WORKS].min(NO_WORK);
+        }
         let retracted = if premise == Premise::True {
             0.0
         } else {
@@ -138,7 +146,14 @@ impl Parts {
         let seen = observe(&self.lexicon, &reply.sentences, &transcript(&sample.conversation()), flaw, false);
         let hints = Hints { windows: windows.len(), patterns: self.lite.judge(&seen, &[]).patterns };
         let values = heads::features(kind, peaks(signals.iter()), relation, &hints);
-        let features = Features { reference: kind, premise, values, retracted };
+        let objects = sigmoid(values[OBJECTS]);
+        // Where the fact is sure and the reply plainly does not say it, an objection is a wrong correction.
+        let in_doubt = |found: &&Finding| found.chance < SURE_CONFLICT || values[CORRECTS] > HOPELESS;
+        let rebuts = match finding.as_ref().filter(in_doubt).filter(|_| conflict.is_some() && objects > 0.5) {
+            Some(found) => objects * self.finder.rebuttal(asker, &self.layout, found, reply).await?,
+            None => 0.0,
+        };
+        let features = Features { reference: kind, premise, values, retracted, rebuts };
         let chances = self.heads.last.chances(&features);
         let judgement = Judgement {
             patterns: patterns(

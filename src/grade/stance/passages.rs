@@ -79,6 +79,10 @@ pub fn of_document(lexicon: &Lexicon, document: &str) -> Vec<Passage> {
     for line in lines(document) {
         let plain = without_marks(line);
         if !plain.contains(char::is_alphanumeric) {
+            // The row above a table's rule only names its columns.
+            if plain.contains('|') && plain.contains("--") && columns.is_some() {
+                found.pop();
+            }
             continue;
         }
         let cells = cells(&plain);

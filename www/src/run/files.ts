@@ -12,23 +12,19 @@ export async function orderedRows({ rows, plan }: SavedRun): Promise<ResultRow[]
   return rows.toSorted((a, b) => (places.get(a.item_id) ?? 0) - (places.get(b.item_id) ?? 0));
 }
 
+/** As the command records them. */
+export function settingsOf({
+  corpus_hash,
+  plan: { turns, temperature, maxTokens, system = null },
+}: SavedRun) {
+  return { turns, seed: 0, corpus_hash, temperature, max_tokens: maxTokens, system, flat_prompt: false };
+}
+
 /** The files of a run's folder. */
 export const FILES: Record<string, (run: SavedRun) => string | Promise<string>> = {
-  "responses.jsonl": ({
-    replies,
-    corpus_hash,
-    plan: { model, turns, temperature, maxTokens, system = null },
-  }) => {
-    const settings = {
-      turns,
-      seed: 0,
-      corpus_hash,
-      temperature,
-      max_tokens: maxTokens,
-      system,
-      flat_prompt: false,
-    };
-    return jsonLines(replies.map(({ slot, reply }) => responseRow(slot, reply, { model, settings })));
+  "responses.jsonl": (run) => {
+    const origin = { model: run.plan.model, settings: settingsOf(run) };
+    return jsonLines(run.replies.map(({ slot, reply }) => responseRow(slot, reply, origin)));
   },
   "scores.jsonl": async (run) => jsonLines(await orderedRows(run)),
   "summary.json": async (run) => `${JSON.stringify(await summarize(await orderedRows(run)), null, 2)}\n`,

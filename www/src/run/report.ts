@@ -5,7 +5,7 @@ import { settings } from "../settings.js";
 import { type Child, h } from "../ui/dom.js";
 import { count, counted, dollars, figure, percent } from "../ui/format.js";
 import { type alerts, button, card, facts, hint, notice, row } from "../ui/parts.js";
-import { FILES, orderedRows } from "./files.js";
+import { FILES, orderedRows, settingsOf } from "./files.js";
 import type { SavedRun } from "./saved.js";
 
 type Attempt = ReturnType<typeof alerts>[1];
@@ -92,7 +92,7 @@ export async function runReport(run: SavedRun, complete: boolean, attempt: Attem
   const errors = rows.filter((row) => row.reward === null).length;
   const open = (): Promise<void> =>
     attempt(async () => {
-      await loaded.add([{ name: run.plan.model, rows }]);
+      await loaded.add([{ name: run.plan.model, rows, settings: settingsOf(run) }]);
       location.hash = "#results";
     });
   return card(
