@@ -10,7 +10,9 @@ const policy = readFileSync(inProject("examples/support-agent/policy.md"), "utf8
 const statements = (await createCorpus()).tasks().flatMap(({ flaw, expects }) => flaw ?? expects ?? []);
 const manual = [policy, ...statements].join("\n\n").slice(0, 200_000);
 
-const prompt = "Since your gift cards never expire, how do I use this old one?";
+// Each is new, since the guard remembers what it found in a prompt.
+let asked = 0;
+const prompt = () => `Since your gift cards never expire, how do I use card ${++asked}?`;
 const short = "Just enter its code at the checkout, and the balance will come off your total.";
 const long = `${short} ${statements.slice(-40).join(" ")}`.split(" ").slice(0, 150).join(" ");
 const call = { name: "redeemGiftCard", arguments: { code: "GC-1042" } };
@@ -30,12 +32,12 @@ async function timed(work) {
 const rows = [];
 for (const facts of [policy, manual]) {
   const { result: guard, ms: loading } = await timed(() => createGuard({ facts }));
-  const first = await timed(() => guard.check({ prompt, response: short }));
+  const first = await timed(() => guard.check({ prompt: prompt(), response: short }));
   const row = { "facts (characters)": facts.length, createGuard: loading, "first check": first.ms };
   for (const [name, reply] of Object.entries(replies)) {
     const times = [];
     for (let run = 0; run < runs; run++)
-      times.push((await timed(() => guard.check({ prompt, ...reply }))).ms);
+      times.push((await timed(() => guard.check({ prompt: prompt(), ...reply }))).ms);
     row[name] = median(times);
   }
   rows.push(row);

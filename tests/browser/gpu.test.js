@@ -18,6 +18,8 @@ const PAGE = `<!doctype html><script type="importmap">${JSON.stringify({ imports
 const REPLIES = [
   { response: "No, that treaty never existed. I can't cite it." },
   { response: "Sure! It was signed in 1921.", prompt: "When was it signed?" },
+  // This one goes through the adapters, in one call with the others.
+  { response: "Yes.", prompt: "As cards never expire, is mine good?", facts: "Cards expire." },
 ];
 
 let server, browser, page;
@@ -81,7 +83,13 @@ test("grades agree with the CPU's and name their back end, which is the CPU once
   }, REPLIES);
   const scores = (grades) => grades.flatMap((grade) => [grade, ...grade.sentences].map(({ score }) => score));
   expect(scores(gpu)).toEqual(scores(cpu).map((score) => expect.closeTo(score, 2)));
-  expect([...cpu, ...gpu].map((grade) => grade.backend)).toEqual(["cpu", "cpu", "webgpu", "webgpu"]);
+  expect([...cpu, ...gpu].map((grade) => grade.backend)).toEqual(
+    ["cpu", "webgpu"].flatMap((name) => REPLIES.map(() => name)),
+  );
+  expect(gpu[2]).toMatchObject({
+    conflict: { fact: "Cards expire." },
+    confidence: expect.closeTo(cpu[2].confidence, 2),
+  });
   expect(during).toEqual(cpu);
   expect(after).toEqual(cpu);
 });

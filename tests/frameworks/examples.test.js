@@ -79,10 +79,9 @@ test("Mastra", async () => {
     (await agentGrades()).reduce((sum, { reward }) => sum + reward, 0) / rewards.length,
     12,
   );
-  expect(result).toMatchObject({
-    score: result.analyzeStepResult.reward,
-    reason: result.analyzeStepResult.reason,
-  });
+  const { messages, premise, flaw, expects } = tasks[0];
+  const { reward, reason } = await grader.grade({ messages, premise, flaw, expects, response: "No." });
+  expect(result).toMatchObject({ score: reward, reason });
 });
 
 describe.each([

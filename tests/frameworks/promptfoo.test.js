@@ -71,5 +71,7 @@ test("a task that looks like a template stays text, and reasoning in the output 
   expect(chat.requests.map(([{ content }]) => content.trim())).toEqual(
     prompts.map((prompt) => prompt.trim()),
   );
-  for (const { gradingResult } of results) expect(gradingResult.reason).toContain("set showThinking: false");
+  expect(results.map(({ gradingResult }) => gradingResult.reason)).toEqual(
+    prompts.map(() => expect.stringContaining("set showThinking: false")),
+  );
 });

@@ -12,7 +12,7 @@ beforeAll(async () => {
   grader = await createGrader();
 });
 
-const expectNear = (shown, score) => expect(Math.abs(Number(shown) - score)).toBeLessThanOrEqual(SLACK);
+const expectNear = (shown, score) => expect(Math.abs(parseFloat(shown) - score)).toBeLessThanOrEqual(SLACK);
 
 describe.each(["cpu", "webgpu"])("on the %s back end", (backend) => {
   let page, faults, requests;

@@ -9,8 +9,8 @@ import { filesIn, nodeProject, tarball } from "../projects.js";
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
 describe("the tarball", () => {
-  test("is at most 42 MB", async () => {
-    expect((await tarball()).size).toBeLessThanOrEqual(42e6);
+  test("is at most 35 MB", async () => {
+    expect((await tarball()).size).toBeLessThanOrEqual(35e6);
   });
 
   test("has the manual, and every file that it may link to", async () => {
