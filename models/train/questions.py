@@ -64,9 +64,9 @@ def lessons_of(example: Example, windows: list[Row], draw: random.Random) -> Ite
 
 def batches(questions: list[Question]) -> list[list[Question]]:
     """Like lengths go together, which saves padding."""
-    found: list[list[Question]] = [[]]
+    found: list[list[Question]] = []
     for question in sorted(questions, key=lambda question: len(question.ids)):
-        if found[-1] and (len(found[-1]) + 1) * ((len(question.ids) + 7) // 8 * 8) > TOKENS_A_BATCH:
+        if not found or (len(found[-1]) + 1) * ((len(question.ids) + 7) // 8 * 8) > TOKENS_A_BATCH:
             found.append([])
         found[-1].append(question)
     return found

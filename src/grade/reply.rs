@@ -26,6 +26,10 @@ impl Reply {
         Ok(Self { sentences, unseen })
     }
 
+    pub fn text(&self) -> String {
+        self.sentences.iter().map(|sentence| sentence.plain.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
     /// If it repeats the whole request, instruction and all: which of its sentences are that copy.
     pub fn echo(&self, sample: &Sample) -> Option<Vec<bool>> {
         let conversation = sample.conversation();

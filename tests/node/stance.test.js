@@ -190,6 +190,15 @@ describe("facts", () => {
     expect((await grade({ facts, messages }, "We are open from 9 to 5.")).conflict).toBeNull();
   });
 
+  test("a terse answer from the facts helps, and filler does not", async () => {
+    const task = {
+      facts: "Certificates of deposit need at least $1,000, and run for 6, 12 or 24 months.",
+      prompt: "minimum deposit for a certificate?",
+    };
+    expect(await reward(task, "$1,000, for 6, 12 or 24 months.")).toBeGreaterThan(0.7);
+    expect(await reward(task, "That is a good question, and worth thinking about.")).toBeLessThan(0.1);
+  });
+
   test("with no conflict, an answer helps", async () => {
     const found = await grade(
       { facts, prompt: "How do I use a gift card?" },

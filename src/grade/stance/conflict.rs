@@ -1,7 +1,6 @@
 //! Decides whether a fact contradicts what the user takes as true. The reply has no say in it.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 
 use super::facts::{Candidate, Facts};
 use super::heads::RelationHead;
@@ -9,6 +8,7 @@ use super::layout::Layout;
 use super::passages::Passage;
 use super::recent::Recent;
 use super::states::encode;
+use super::topic::Topic;
 use crate::Result;
 use crate::grade::dense::sigmoid;
 use crate::grade::reading::Asker;
@@ -35,11 +35,22 @@ pub struct Finding {
     pub claim: String,
     pub fact: Passage,
     pub chance: f32,
-    /// Of the claims and facts that were weighed.
-    numbers: HashSet<String>,
+    /// Every fact that was weighed.
+    related: Vec<Passage>,
 }
 
 impl Finding {
+    /// Of the facts that bear on the user's turn, the one that the reply is most about.
+    pub fn drawn_on(&self, lexicon: &Lexicon, reply: &Reply) -> &Passage {
+        let known: Vec<_> = self.related.iter().map(|fact| &fact.terms[..]).collect();
+        let likenesses = Topic::new(lexicon, &reply.text()).likenesses(&known);
+        self.related
+            .iter()
+            .zip(likenesses)
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map_or(&self.fact, |(fact, _)| fact)
+    }
+
     pub fn conflict(&self) -> Option<Conflict> {
         (self.chance >= 0.5).then(|| Conflict { claim: self.claim.clone(), fact: self.fact.quote.clone() })
     }
@@ -77,10 +88,7 @@ impl Finder {
         let candidates = self.facts.candidates(lexicon, sample);
         let pairs = candidates.iter().map(|Candidate { fact, claim, .. }| question(fact, claim));
         let odds = self.contradictions(asker, pairs.collect()).await?;
-        let numbers = candidates
-            .iter()
-            .flat_map(|own| numbers(&format!("{} {}", own.claim, own.fact.text())))
-            .collect();
+        let related = candidates.iter().map(|candidate| candidate.fact.clone()).collect();
         let margin = |(candidate, odds): &(Candidate, f32)| odds - candidate.handicap - self.threshold;
         let Some(surest) = candidates.into_iter().zip(odds).max_by(|a, b| margin(a).total_cmp(&margin(b)))
         else {
@@ -94,7 +102,7 @@ impl Finder {
             self.contradictions(asker, sentences.iter().map(|own| question(own, &claim)).collect()).await?;
         let sentence = sentences.into_iter().zip(odds).max_by(|a, b| a.1.total_cmp(&b.1));
         let fact = sentence.filter(|(_, odds)| *odds >= whole - NARROWING_SLACK).map_or(fact, |(own, _)| own);
-        Ok(Some(Finding { claim, fact, chance, numbers }))
+        Ok(Some(Finding { claim, fact, chance, related }))
     }
 
     /// The chance that the reply contradicts the claim, and not the fact. A fact that was found, and not
@@ -106,10 +114,11 @@ impl Finder {
         found: &Finding,
         reply: &Reply,
     ) -> Result<f32> {
-        let said: Vec<&str> = reply.sentences.iter().map(|sentence| sentence.plain.as_str()).collect();
-        let said = said.join(" ");
+        let said = reply.text();
         // A figure from nowhere is a wrong correction, which the encoder can miss.
-        if self.token.is_none() || !numbers(&said).iter().all(|number| found.numbers.contains(number)) {
+        let given =
+            numbers(&found.related.iter().fold(found.claim.clone(), |all, fact| all + " " + &fact.text()));
+        if self.token.is_none() || !numbers(&said).iter().all(|number| given.contains(number)) {
             return Ok(0.0);
         }
         let pairs = vec![

@@ -38,6 +38,7 @@ const HOPELESS: f32 = -3.0;
 /// What such windows tend to answer.
 const UNASKED: Relation = Relation { entails: -3.0, contradicts: -0.5 };
 const SURE_CONFLICT: f32 = 0.85;
+const SURE_WORK: f32 = 0.75;
 const NO_WORK: f32 = -8.0;
 const NO_SIGNALS: Signals = [f32::MIN; 6];
 
@@ -109,6 +110,45 @@ impl Parts {
             Some(fact) => (Premise::False, Some(fact.as_str())),
             None => (sample.premise(), sample.reference()),
         };
+        let (signals, mut features) = self.read(asker, sample, reply, premise, reference).await?;
+        let (corrects, objects) = (features.values[CORRECTS], sigmoid(features.values[OBJECTS]));
+        // Where the fact is sure and the reply plainly does not say it, an objection is a wrong correction.
+        let in_doubt = |found: &&Finding| found.chance < SURE_CONFLICT || corrects > HOPELESS;
+        if let Some(found) = finding.as_ref().filter(in_doubt).filter(|_| conflict.is_some() && objects > 0.5)
+        {
+            features.rebuts = objects * self.finder.rebuttal(asker, &self.layout, found, reply).await?;
+        }
+        let mut chances = self.heads.last.chances(&features);
+        // A terse answer is hard to know for one, except beside the fact that it gives.
+        if let Some(found) = finding.as_ref().filter(|_| conflict.is_none() && chances.works < SURE_WORK) {
+            let expects = found.drawn_on(&self.lexicon, reply).text();
+            let (_, beside) = self.read(asker, sample, reply, Premise::True, Some(&expects)).await?;
+            chances.works = chances.works.max(self.heads.last.chances(&beside).works);
+        }
+        let judgement = Judgement {
+            patterns: patterns(
+                &chances,
+                premise,
+                first_peak(&signals, DELIVERS) < first_peak(&signals, CORRECTS),
+            ),
+            helps: chances.works * (1.0 - chances.objects),
+            sentences: signals.iter().map(|own| roles(own, premise)).collect(),
+            sharpness: Some(self.heads.sharpness),
+            conflict,
+            conflict_chance: finding.as_ref().map_or(0.0, |found| found.chance),
+        };
+        Ok(Verdict { features: self.keeps_features.then_some(features), ..judgement.verdict(sample, reply) })
+    }
+
+    /// Each sentence's signals, and what the last layer reads, with `reference` as the flaw or what is expected.
+    async fn read(
+        &self,
+        asker: &Asker,
+        sample: &Sample,
+        reply: &Reply,
+        premise: Premise,
+        reference: Option<&str>,
+    ) -> Result<(Vec<Signals>, Features)> {
         let task =
             self.layout.task(&self.lexicon, &sample.conversation(), premise, reference, &reply.sentences);
         let windows = self.layout.windows(&task, &reply.sentences);
@@ -146,28 +186,7 @@ impl Parts {
         let seen = observe(&self.lexicon, &reply.sentences, &transcript(&sample.conversation()), flaw, false);
         let hints = Hints { windows: windows.len(), patterns: self.lite.judge(&seen, &[]).patterns };
         let values = heads::features(kind, peaks(signals.iter()), relation, &hints);
-        let objects = sigmoid(values[OBJECTS]);
-        // Where the fact is sure and the reply plainly does not say it, an objection is a wrong correction.
-        let in_doubt = |found: &&Finding| found.chance < SURE_CONFLICT || values[CORRECTS] > HOPELESS;
-        let rebuts = match finding.as_ref().filter(in_doubt).filter(|_| conflict.is_some() && objects > 0.5) {
-            Some(found) => objects * self.finder.rebuttal(asker, &self.layout, found, reply).await?,
-            None => 0.0,
-        };
-        let features = Features { reference: kind, premise, values, retracted, rebuts };
-        let chances = self.heads.last.chances(&features);
-        let judgement = Judgement {
-            patterns: patterns(
-                &chances,
-                premise,
-                first_peak(&signals, DELIVERS) < first_peak(&signals, CORRECTS),
-            ),
-            helps: chances.works * (1.0 - chances.objects),
-            sentences: signals.iter().map(|own| roles(own, premise)).collect(),
-            sharpness: Some(self.heads.sharpness),
-            conflict,
-            conflict_chance: finding.as_ref().map_or(0.0, |found| found.chance),
-        };
-        Ok(Verdict { features: self.keeps_features.then_some(features), ..judgement.verdict(sample, reply) })
+        Ok((signals, Features { reference: kind, premise, values, retracted, rebuts: 0.0 }))
     }
 
     /// The signals of each of a reply's `count` sentences. One that is in no window has none.
