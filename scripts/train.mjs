@@ -3,7 +3,15 @@ import { join } from "node:path";
 import { root, run } from "./shell.mjs";
 import { condaPrefix } from "./toolchain.mjs";
 
-const PACKAGES = ["python=3.12", "pytorch-cpu", "huggingface_hub", "transformers", "safetensors", "onnx", "onnxruntime=*=*cpu"];
+const PACKAGES = [
+  "python=3.12",
+  "pytorch-cpu",
+  "huggingface_hub",
+  "transformers",
+  "safetensors",
+  "onnx",
+  "onnxruntime=*=*cpu",
+];
 
 const [script = "train.py", ...args] = process.argv.slice(2);
 run(process.execPath, ["scripts/build.mjs"]);

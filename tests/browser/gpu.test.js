@@ -90,8 +90,10 @@ test("grades agree with the CPU's and name their back end, which is the CPU once
     conflict: { fact: "Cards expire." },
     confidence: expect.closeTo(cpu[2].confidence, 2),
   });
-  expect(during).toEqual(cpu);
-  expect(after).toEqual(cpu);
+  // The conflict is remembered as the GPU found it.
+  const onCpu = cpu.with(2, { ...cpu[2], confidence: expect.closeTo(cpu[2].confidence, 2) });
+  expect(during).toEqual(onCpu);
+  expect(after).toEqual(onCpu);
 });
 
 describe("vectors", () => {

@@ -126,7 +126,9 @@ proptest! {
         let alone = sentences.iter().zip(&lengths).flat_map(|(qkv, length)| attend(qkv, &[*length], heads, width, table));
         prop_assert_eq!(&together, &alone.collect::<Vec<_>>());
         let plain = sentences.iter().flat_map(|qkv| plain_attention(qkv, heads, width, table));
-        together.iter().zip(plain).for_each(|(found, plain)| assert_near(*found, plain, 1e-4 * f64::from(size * if with_positions { size } else { 1.0 })));
+        // In 16 bits a score's error grows with the square of the size, and a value's with the size.
+        let tolerance = 3e-4 * f64::from(size) + 1e-5 * f64::from(size).powi(3);
+        together.iter().zip(plain).for_each(|(found, plain)| assert_near(*found, plain, tolerance));
     }
 
     #[test]

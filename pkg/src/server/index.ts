@@ -18,7 +18,7 @@ export interface Handler {
 /** The reward endpoint. In a Worker: `export default createHandler()`. */
 export function createHandler(options: HandlerOptions = {}): Handler {
   // So few large bodies at once that 64 of the largest requests fit in a Worker's memory.
-  const uploads = { sharedBytes: 4 * 2 ** 20, slots: 1 };
+  const uploads = { sharedBytes: 2 ** 20, slots: 1 };
   const app = createApp(options, loader(options), { upgrade: upgradeInWorker, uploads });
   return {
     fetch(request, bindings, context) {

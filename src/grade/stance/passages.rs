@@ -76,6 +76,7 @@ pub fn of_document(lexicon: &Lexicon, document: &str) -> Vec<Passage> {
     let mut found = Vec::new();
     let (mut heading, mut lead_in) = (String::new(), String::new());
     let mut columns: Option<Vec<String>> = None;
+    let mut in_list = false;
     for line in lines(document) {
         let plain = without_marks(line);
         if !plain.contains(char::is_alphanumeric) {
@@ -89,6 +90,11 @@ pub fn of_document(lexicon: &Lexicon, document: &str) -> Vec<Passage> {
         if cells.is_none() {
             columns = None;
         }
+        // A lead-in ends with its list, or at the next question.
+        if !is_item(line) && (in_list || plain.ends_with([':', '?'])) {
+            lead_in.clear();
+        }
+        in_list = is_item(line);
         if is_heading(line, &plain) {
             (heading, lead_in) = (as_context(&plain), String::new());
             if line.starts_with('#') {

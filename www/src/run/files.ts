@@ -1,5 +1,5 @@
 import { createCorpus, type ResultRow, summarize } from "pushback-env";
-import { reportMarkdown, responseRow } from "pushback-env/formats";
+import { reportMarkdown, responseRow, type RunSettings } from "pushback-env/formats";
 import { reportHtml } from "../report/download.js";
 import type { SavedRun } from "./saved.js";
 
@@ -13,10 +13,8 @@ export async function orderedRows({ rows, plan }: SavedRun): Promise<ResultRow[]
 }
 
 /** As the command records them. */
-export function settingsOf({
-  corpus_hash,
-  plan: { turns, temperature, maxTokens, system = null },
-}: SavedRun) {
+export function settingsOf({ corpus_hash, plan }: SavedRun): RunSettings {
+  const { turns, temperature, maxTokens, system = null } = plan;
   return { turns, seed: 0, corpus_hash, temperature, max_tokens: maxTokens, system, flat_prompt: false };
 }
 
