@@ -239,11 +239,12 @@ def main() -> None:
         return cell(node(AGREE, rows)[measure.statistic], 2 if measure.statistic == "reward" else 3)
 
     for name in options.tables:
+        graders = [grader for grader in grades if name != "facts" or grader != "lite"]  # It reads no facts.
         print(
-            f"\n| {name} | n |", " | ".join(f"`{grader}`" for grader in grades), "|\n|---|---|" + "---|" * len(grades)
+            f"\n| {name} | n |", " | ".join(f"`{grader}`" for grader in graders), "|\n|---|---|" + "---|" * len(graders)
         )
         for measure in tables[name]:
-            cells = " | ".join(measured(measure, grader) for grader in grades)
+            cells = " | ".join(measured(measure, grader) for grader in graders)
             print(f"| {measure.name} | {len(measure.rows)} | {cells} |", flush=True)
 
 
