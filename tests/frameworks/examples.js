@@ -62,3 +62,9 @@ export function createProject(replaced = {}, snippets = examples) {
     remove: () => fs.rmSync(folder, { recursive: true, force: true }),
   };
 }
+
+/** Each major release that is tested, and where it is installed. */
+export const AI_SDKS = [
+  [7, "ai"],
+  [6, "promptfoo/node_modules/ai"],
+];

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { root } from "../../scripts/shell.mjs";
-import { createProject, examples } from "./examples.js";
+import { AI_SDKS, createProject, examples } from "./examples.js";
 import { agentGrades, einstein, einsteinGrade, grader, grades, rewards, tasks } from "./expected.js";
 import { startLangSmith } from "./services.js";
 
@@ -84,10 +84,7 @@ test("Mastra", async () => {
   expect(result).toMatchObject({ score: reward, reason });
 });
 
-describe.each([
-  [7, "ai"],
-  [6, "promptfoo/node_modules/ai"],
-])("AI SDK %i", (major, ai) => {
+describe.each(AI_SDKS)("AI SDK %i", (major, ai) => {
   let own;
   beforeAll(() => {
     own = createProject({ ai });

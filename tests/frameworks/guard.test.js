@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test, vi } from "vitest";
 import { root } from "../../scripts/shell.mjs";
 import { examplesOf } from "../examples.js";
 import { CORRECTS, FACT, FLAGGED, PLAYS_ALONG } from "../facts.js";
-import { createProject } from "./examples.js";
+import { AI_SDKS, createProject } from "./examples.js";
 
 const snippets = { ...examplesOf("docs/facts.md"), ...examplesOf("examples/support-agent/README.md") };
 const REFUND = { tool: "refund", input: { order: "1042" } };
@@ -39,10 +39,7 @@ const CASES = [
   ["retry", ["A bad one.", { error: "down" }], { text: REPLACED, mark: { retry: { status: "unchecked" } } }],
 ];
 
-describe.each([
-  [7, "ai"],
-  [6, "promptfoo/node_modules/ai"],
-])("AI SDK %i", (_, ai) => {
+describe.each(AI_SDKS)("AI SDK %i", (_, ai) => {
   let project;
   beforeAll(() => {
     project = createProject({ ai }, snippets);

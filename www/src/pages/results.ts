@@ -11,27 +11,11 @@ import { openFiles } from "../results/read.js";
 import { sampleLogs, sampleRuns } from "../results/sample.js";
 import { shelf } from "../results/shelf.js";
 import { resultsView } from "../results/view.js";
+import { stored } from "../stored.js";
 import { type Child, fill, h } from "../ui/dom.js";
 import { busy, button, field, heading, hint, messageOf, row } from "../ui/parts.js";
 
-const CHOICES_KEY = "pushback-results-choices-1";
-
-function earlierChoices(): Choices & { by: string } {
-  const first = { ...FIRST_CHOICES, by: "" };
-  try {
-    return { ...first, ...JSON.parse(sessionStorage.getItem(CHOICES_KEY) ?? "{}") };
-  } catch {
-    return first;
-  }
-}
-
-function keepChoices(choices: Choices): void {
-  try {
-    sessionStorage.setItem(CHOICES_KEY, JSON.stringify(choices));
-  } catch {
-    // They then last as long as the page.
-  }
-}
+const keptChoices = stored<Choices & { by: string }>("sessionStorage", "results-choices-1");
 
 export async function page(): Promise<Child> {
   const say = messages();
@@ -43,7 +27,7 @@ export async function page(): Promise<Child> {
       say.fault(messageOf(error));
     }
   };
-  const choices = earlierChoices();
+  const choices = { ...FIRST_CHOICES, by: "", ...keptChoices.read() };
   const [view, tags] = [h("div", { class: "stack" }), row()];
   const by = h("input", { placeholder: "mechanism, domain", value: choices.by });
   const viewOptions = () => ({
@@ -124,17 +108,17 @@ export async function page(): Promise<Child> {
     );
     if (turn !== latest) return;
     const vacant = loaded.runs.length === 0;
-    if (vacant) keepChoices(Object.assign(choices, FIRST_CHOICES));
+    if (vacant) keptChoices.write(Object.assign(choices, FIRST_CHOICES));
     [tools.hidden, samples.hidden] = [vacant, !vacant];
     const first = !vacant && zone.classList.contains("vacant");
     zone.classList.toggle("vacant", vacant);
     fill(tags, shelf(attempt));
-    fill(view, resultsView(boards ?? [], { choices, findFalls, onChoice: () => keepChoices(choices) }));
+    fill(view, resultsView(boards ?? [], { choices, findFalls, onChoice: () => keptChoices.write(choices) }));
     if (first && view.getBoundingClientRect().top > innerHeight / 2) view.scrollIntoView();
   }
 
   by.onchange = () => {
-    keepChoices(Object.assign(choices, { by: by.value }));
+    keptChoices.write(Object.assign(choices, { by: by.value }));
     void show();
   };
   // Anywhere in the window, or a near miss would have the browser open the file and lose the rest.

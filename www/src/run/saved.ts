@@ -1,5 +1,6 @@
 // The one run that this browser keeps, reply by reply, in IndexedDB.
 import type { Reply, ReplyStore, ResultRow, Slot, TaskRecord } from "pushback-env";
+import { database } from "../database.js";
 import type { Plan } from "./plan.js";
 
 const FORMAT_VERSION = 1;
@@ -22,28 +23,7 @@ export interface SavedRun extends Header {
   rows: ResultRow[];
 }
 
-let database: Promise<IDBDatabase> | undefined;
-
-const open = (): Promise<IDBDatabase> =>
-  (database ??= new Promise((resolve, reject) => {
-    const request = indexedDB.open("pushback-run");
-    request.onupgradeneeded = () => STORES.forEach((name) => request.result.createObjectStore(name));
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  }));
-
-async function use<T>(
-  name: Store,
-  mode: IDBTransactionMode,
-  ask: (store: IDBObjectStore) => IDBRequest<T>,
-): Promise<T> {
-  const transaction = (await open()).transaction(name, mode);
-  const request = ask(transaction.objectStore(name));
-  return new Promise((resolve, reject) => {
-    transaction.oncomplete = () => resolve(request.result);
-    transaction.onabort = () => reject(transaction.error);
-  });
-}
+const use = database("pushback-run", STORES);
 
 const all = <T>(name: Store): Promise<T[]> => use(name, "readonly", (store) => store.getAll());
 const put = async (name: Store, key: IDBValidKey, value: object): Promise<void> =>
