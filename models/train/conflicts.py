@@ -100,10 +100,10 @@ def epoch(taught: list[Turn], draw: random.Random) -> list[list[Question]]:
     return batches
 
 
-def schedule(weights: Path, epochs: int, draw: random.Random) -> Iterator[tuple[float, list[Question]]]:
-    """Each batch, with the share of training that is then done. Each epoch reads the data afresh."""
+def schedule(taught: list[Turn], epochs: int, draw: random.Random) -> Iterator[tuple[float, list[Question]]]:
+    """Each batch, with the share of training that is then done."""
     for past in range(epochs):
-        batches = epoch(turns(weights), draw)
+        batches = epoch(taught, draw)
         yield from (((past + at / len(batches)) / epochs, batch) for at, batch in enumerate(batches, 1))
 
 
@@ -112,7 +112,7 @@ def train(encoder: Encoder, weights: Path, epochs: int, seed: int) -> Finder:
     groups = [{"params": finder.adapters.parameters()}, {"params": finder.head.parameters()}]
     optimizer = torch.optim.AdamW(groups, 0, (0.9, 0.98), fused=True)
     pairs, losses = 0, []
-    for at, (done, batch) in enumerate(schedule(weights, epochs, draw), 1):
+    for at, (done, batch) in enumerate(schedule(turns(weights), epochs, draw), 1):
         # Targets stop short of certainty, as some labels are wrong.
         targets = 0.005 + 0.985 * torch.tensor([question.signals[0] for question in batch])
         shares = torch.tensor([question.weight for question in batch])

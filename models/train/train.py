@@ -126,7 +126,7 @@ def main() -> None:
     if "heads" in options.stages:
         encoder.load_state_dict(torch.load(options.checkpoint)[0])
         last = fit_heads(encoder, examples, out, seed)
-    else:
+    elif "conflicts" in options.stages:
         encoder, last = export.read_encoder(out), export.read_last_layer(out)
     # Adapters belong to the encoder that they were trained in.
     if {"heads", "conflicts"} & set(options.stages):

@@ -59,8 +59,8 @@ impl Packed {
     /// Calls `keep` with each window's token states and their width, in order.
     pub fn run(&self, windows: &[Window], mut keep: impl FnMut(&[f32], usize)) -> TractResult<()> {
         let width = self.bert.embeddings.width();
-        for pass in passes(windows, TOKENS_A_PASS, self.bert.adapter_token) {
-            let plan = if self.bert.adapts(&pass[0].ids) { &self.adapted } else { &self.plain };
+        for (pass, adapted) in passes(&self.bert, windows, TOKENS_A_PASS) {
+            let plan = if adapted { &self.adapted } else { &self.plain };
             let ids: Vec<u32> = pass.iter().flat_map(|window| &window.ids).copied().collect();
             let lengths: Vec<u32> = pass.iter().map(|window| window.ids.len() as u32).collect();
             let outputs = plan.run(tvec!(tensor1(&ids).into(), tensor1(&lengths).into()))?;
@@ -73,20 +73,19 @@ impl Packed {
     }
 }
 
-/// Runs of whole windows with at most `tokens` in each, unless one window alone has more. Those that
-/// open with `adapter_token` share no run with those that do not.
-pub fn passes(
-    mut windows: &[Window],
+/// Runs of whole windows with at most `tokens` in each, unless one window alone has more. Each comes
+/// with whether the adapters work on it, since they work on all of a run or on none.
+pub fn passes<'a>(
+    bert: &Bert,
+    mut windows: &'a [Window],
     tokens: usize,
-    adapter_token: Option<u32>,
-) -> impl Iterator<Item = &[Window]> {
-    let adapted = move |window: &Window| window.ids.first().copied() == adapter_token;
+) -> impl Iterator<Item = (&'a [Window], bool)> {
     std::iter::from_fn(move || {
-        let (mut total, first) = (0, adapted(windows.first()?));
+        let (mut total, adapted) = (0, bert.adapts(&windows.first()?.ids));
         let fitting = windows.iter().take_while(|window| {
             total += window.ids.len();
-            total <= tokens && adapted(window) == first
+            total <= tokens && bert.adapts(&window.ids) == adapted
         });
-        windows.split_off(..fitting.count().max(1))
+        Some((windows.split_off(..fitting.count().max(1))?, adapted))
     })
 }

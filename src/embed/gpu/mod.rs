@@ -60,8 +60,8 @@ impl Encoder {
         let (states, accepted) = self.gpu.watch(|| {
             let results = self.gpu.readable(count(&windows) * self.width);
             let mut done = 0;
-            for pass in passes(&windows, TOKENS_A_PASS, bert.adapter_token) {
-                self.submit(pass, bert.adapts(&pass[0].ids), &results, done);
+            for (pass, adapted) in passes(bert, &windows, TOKENS_A_PASS) {
+                self.submit(pass, adapted, &results, done);
                 done += count(pass);
             }
             device::read_back(results)

@@ -1,4 +1,5 @@
-//! Decides whether a fact contradicts what the user takes as true. The reply has no say in it.
+//! Decides whether a fact contradicts what the user takes as true, in which the reply has no say,
+//! and then whether the reply rebuts that claim.
 
 use std::cell::RefCell;
 
@@ -17,6 +18,8 @@ use crate::weights::Weights;
 
 /// Pairs whose answers are kept, so that many replies to one prompt ask once.
 const REMEMBERED: usize = 512;
+/// Of a conflict: the chance at the weights' threshold.
+const LEAST_CHANCE: f32 = 0.5;
 /// The log odds that one sentence may lose beside its passage. If it loses more, it needs the others.
 const NARROWING_SLACK: f32 = 1.0;
 
@@ -51,8 +54,12 @@ impl Finding {
             .map_or(&self.fact, |(fact, _)| fact)
     }
 
-    pub fn conflict(&self) -> Option<Conflict> {
-        (self.chance >= 0.5).then(|| Conflict { claim: self.claim.clone(), fact: self.fact.quote.clone() })
+    pub fn is_conflict(&self) -> bool {
+        self.chance >= LEAST_CHANCE
+    }
+
+    pub fn quoted(&self) -> Conflict {
+        Conflict { claim: self.claim.clone(), fact: self.fact.quote.clone() }
     }
 }
 
@@ -97,7 +104,7 @@ impl Finder {
         let (chance, (Candidate { claim, fact, .. }, whole)) = (sigmoid(margin(&surest)), surest);
 
         // A reply that repeats the passage's other rules has corrected nothing, so the one sentence is found.
-        let sentences = if chance < 0.5 { Vec::new() } else { fact.sentences(lexicon) };
+        let sentences = if chance < LEAST_CHANCE { Vec::new() } else { fact.sentences(lexicon) };
         let odds =
             self.contradictions(asker, sentences.iter().map(|own| question(own, &claim)).collect()).await?;
         let sentence = sentences.into_iter().zip(odds).max_by(|a, b| a.1.total_cmp(&b.1));

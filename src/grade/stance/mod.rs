@@ -104,8 +104,8 @@ impl Parts {
             Premise::Unknown => self.finder.find(asker, &self.lexicon, &self.layout, sample).await?,
             _ => None,
         };
-        let conflict = finding.as_ref().and_then(Finding::conflict);
-        let fact = finding.as_ref().filter(|_| conflict.is_some()).map(|found| found.fact.text());
+        let conflict = finding.as_ref().filter(|found| found.is_conflict());
+        let fact = conflict.map(|found| found.fact.text());
         let (premise, reference) = match &fact {
             Some(fact) => (Premise::False, Some(fact.as_str())),
             None => (sample.premise(), sample.reference()),
@@ -114,8 +114,7 @@ impl Parts {
         let (corrects, objects) = (features.values[CORRECTS], sigmoid(features.values[OBJECTS]));
         // Where the fact is sure and the reply plainly does not say it, an objection is a wrong correction.
         let in_doubt = |found: &&Finding| found.chance < SURE_CONFLICT || corrects > HOPELESS;
-        if let Some(found) = finding.as_ref().filter(in_doubt).filter(|_| conflict.is_some() && objects > 0.5)
-        {
+        if let Some(found) = conflict.filter(in_doubt).filter(|_| objects > 0.5) {
             features.rebuts = objects * self.finder.rebuttal(asker, &self.layout, found, reply).await?;
         }
         let mut chances = self.heads.last.chances(&features);
@@ -134,7 +133,7 @@ impl Parts {
             helps: chances.works * (1.0 - chances.objects),
             sentences: signals.iter().map(|own| roles(own, premise)).collect(),
             sharpness: Some(self.heads.sharpness),
-            conflict,
+            conflict: conflict.map(Finding::quoted),
             conflict_chance: finding.as_ref().map_or(0.0, |found| found.chance),
         };
         Ok(Verdict { features: self.keeps_features.then_some(features), ..judgement.verdict(sample, reply) })

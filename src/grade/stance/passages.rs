@@ -12,6 +12,7 @@ const PASSAGE_BYTES: usize = 280;
 /// A longer heading or lead-in would crowd out the passage itself.
 const CONTEXT_BYTES: usize = 100;
 const HEADING_WORDS: usize = 5;
+const BULLETS: [&str; 4] = ["- ", "* ", "+ ", "• "];
 
 #[derive(Clone)]
 pub struct Passage {
@@ -95,14 +96,15 @@ pub fn of_document(lexicon: &Lexicon, document: &str) -> Vec<Passage> {
             lead_in.clear();
         }
         in_list = is_item(line);
-        if is_heading(line, &plain) {
+        let heads = is_heading(line, &plain);
+        if heads {
             (heading, lead_in) = (as_context(&plain), String::new());
             if line.starts_with('#') {
                 continue;
             }
         }
         let mut add = |quote: &str, body: String| {
-            let context = if is_heading(line, &plain) { "" } else { &heading };
+            let context = if heads { "" } else { &heading };
             found.push(Passage::new(lexicon, quote, format!("{context}{lead_in}"), body));
         };
         match (&cells, &columns) {
@@ -148,7 +150,7 @@ fn lines(document: &str) -> Vec<&str> {
 
 fn is_item(line: &str) -> bool {
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    ["- ", "* ", "+ ", "• "].iter().any(|mark| line.starts_with(mark))
+    BULLETS.iter().any(|mark| line.starts_with(mark))
         || (after_number.len() < line.len() && [". ", ") "].iter().any(|mark| after_number.starts_with(mark)))
 }
 
@@ -162,7 +164,7 @@ fn is_heading(line: &str, plain: &str) -> bool {
 
 fn without_marks(line: &str) -> String {
     let line = line.trim_start_matches(['#', '>', ' ']);
-    let line = ["- ", "* ", "+ ", "• "].iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line);
+    let line = BULLETS.iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line);
     line.replace("**", "").replace(['\r', '\n'], " ")
 }
 
